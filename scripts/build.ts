@@ -1,0 +1,92 @@
+// Builds dist/: the launcher, one bundle per per-call command, the oclif bundle and the in-process hooks.
+import "./compile-validators.ts";
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, type BuildOptions, type OutputOptions } from "rolldown";
+import { bundleName, PER_CALL_COMMANDS } from "../bin/per-call-commands.ts";
+
+const root = join(import.meta.dirname, "..");
+const dist = join(root, "dist");
+const sourceOf = (path: string): string => JSON.stringify(join(root, path));
+const commandFile = (name: string): string => sourceOf(`src/commands/${name.replace(" ", "/")}.ts`);
+
+const commandNames = readdirSync(join(root, "src/commands"), { recursive: true, encoding: "utf8" })
+  .filter((file) => file.endsWith(".ts") && !file.startsWith("support/"))
+  .map((file) => file.slice(0, -".ts".length).replace("/", " "))
+  .toSorted();
+
+function perCallEntry(name: string): string {
+  return `import command from ${commandFile(name)};
+    import { execute } from ${sourceOf("src/commands/support/execute.ts")};
+    export const main = (argv) => execute(${JSON.stringify(name)}, command, argv);`;
+}
+
+function oclifEntry(): string {
+  const members = commandNames.map(
+    (name, at) => `"${name.replace(" ", ":")}": oclifCommand("${name}", c${at})`,
+  );
+  return `${commandNames.map((name, at) => `import c${at} from ${commandFile(name)};`).join("\n")}
+    import { helpCommands, oclifCommand } from ${sourceOf("bin/oclif.ts")};
+    export { main } from ${sourceOf("bin/oclif.ts")};
+    export const COMMANDS = { ...helpCommands, ${members.join(", ")} };`;
+}
+
+function bundle(
+  file: string,
+  entry: string,
+  output: OutputOptions,
+  options: BuildOptions = {},
+): Promise<unknown> {
+  const entryId = "\0entry";
+  return build({
+    input: entryId,
+    cwd: root,
+    platform: "node",
+    external: ["typescript"],
+    resolve: { mainFields: ["module", "main"] },
+    // Only the polyfill is imported for its effect, so what a bundle does not use can go.
+    treeshake: { moduleSideEffects: (id) => id.includes("reflect-metadata") || id.includes("/bin/yarp.ts") },
+    plugins: [
+      {
+        name: "entry",
+        resolveId: (id) => (id === entryId ? id : null),
+        load: (id) => (id === entryId ? entry : null),
+      },
+    ],
+    output: {
+      dir: dist,
+      entryFileNames: file,
+      chunkFileNames: `part-[hash]-${file}`,
+      sourcemap: true,
+      ...output,
+    },
+    ...options,
+  });
+}
+
+rmSync(dist, { recursive: true, force: true });
+await Promise.all([
+  bundle(
+    "bin/yarp",
+    `import ${sourceOf("bin/yarp.ts")};`,
+    { format: "cjs", banner: "#!/usr/bin/env node", sourcemap: false },
+    { transform: { target: "es2017" } },
+  ),
+  bundle("cli.cjs", oclifEntry(), { format: "cjs" }),
+  ...commandNames
+    .filter((name) => PER_CALL_COMMANDS.includes(name))
+    .map((name) => bundle(bundleName(name), perCallEntry(name), { format: "cjs" })),
+  ...["pi", "opencode"]
+    .filter((host) => existsSync(join(root, `hooks/${host}/index.ts`)))
+    .map((host) =>
+      bundle(`${host}.js`, `export { default } from ${sourceOf(`hooks/${host}/index.ts`)};`, {
+        format: "esm",
+      }),
+    ),
+]);
+
+// CommonJS starts faster than a module, and the launcher has no extension to say which it is.
+writeFileSync(join(dist, "bin/package.json"), '{ "type": "commonjs" }\n');
+mkdirSync(join(dist, "shell"));
+copyFileSync(join(root, "bin/agent-shell.sh"), join(dist, "shell/yarp"));
+for (const executable of ["bin/yarp", "shell/yarp"]) chmodSync(join(dist, executable), 0o755);

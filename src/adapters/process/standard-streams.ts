@@ -1,0 +1,31 @@
+import { writeSync } from "node:fs";
+import { codeOf, messageOf, YarpError } from "../../domain/errors.ts";
+import { type Output, OutputClosed, type Terminal } from "../../ports/terminal.ts";
+
+// Writes go to the descriptor, as setting up `process.stdout` costs more than most of our commands.
+function output(descriptor: number): Output {
+  return {
+    write(data) {
+      const bytes = typeof data === "string" ? Buffer.from(data) : data;
+      for (let written = 0; written < bytes.length;) written += writeSome(descriptor, bytes, written);
+    },
+    isTerminal: () => process.getBuiltinModule("node:tty").isatty(descriptor),
+  };
+}
+
+function writeSome(descriptor: number, bytes: Uint8Array, offset: number): number {
+  try {
+    return writeSync(descriptor, bytes, offset);
+  } catch (error) {
+    const code = codeOf(error);
+    if (code === "EPIPE" || code === "ECONNRESET") throw new OutputClosed();
+    if (code !== "EAGAIN") throw new YarpError("io", `cannot write output: ${messageOf(error)}`);
+    // A parent may hand us a non-blocking pipe: give its reader a moment.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    return 0;
+  }
+}
+
+export function standardStreams(): Terminal {
+  return { stdout: output(1), stderr: output(2), stdin: () => process.stdin };
+}

@@ -1,0 +1,23 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { sandbox } from "../support/sandbox.ts";
+
+test("--version and -V print the name and version", (t) => {
+  const box = sandbox(t);
+  for (const flag of ["--version", "-V"]) assert.match(box.yarp([flag]).stdout, /^yarp \d+\.\d+\.\d+\n$/);
+});
+
+test("no arguments, --help and -h show help and succeed", (t) => {
+  const box = sandbox(t);
+  for (const args of [[], ["--help"], ["-h"]]) {
+    const { status, stdout, stderr } = box.yarp(args);
+    assert.deepEqual([status, stderr], [0, ""]);
+    assert.match(stdout, /USAGE/);
+  }
+});
+
+test("an unknown command is a usage error that cannot drive the terminal", (t) => {
+  const { status, stderr } = sandbox(t).yarp(["no\x1b[2Jpe"]);
+  assert.equal(status, 64);
+  assert.match(stderr, /^yarp: .*no\\x1b\[2Jpe.*yarp --help'\n$/);
+});
