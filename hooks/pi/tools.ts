@@ -1,0 +1,155 @@
+/** What Pi's tools do and how Pi frames their output. Pure, so that `yarp replay` shares it. */
+import type { ContentBlock } from "../../src/domain/archive/stored-result.ts";
+import {
+  type HostResult,
+  textOf,
+  type ToolOutput,
+  type ToolUse,
+} from "../../src/domain/capture/tool-call.ts";
+
+export interface PiResult {
+  readonly content: readonly ContentBlock[];
+  readonly isError: boolean;
+  readonly details?: unknown;
+  readonly structuredContent?: unknown;
+}
+
+type Fields = Readonly<Record<string, unknown>>;
+type Parts = Pick<ToolOutput, "text" | "completeness" | "notices" | "fullOutputPath" | "exitCode">;
+
+/** Pi's notices are short, so only this much of a text's end is searched for them. */
+const NOTICE_CHARS = 1024;
+const SHELL_STATUS =
+  /(?:^|\n\n)(Command (?:exited with code (\d+)|aborted|timed out after .+|terminated without an exit code))$/;
+const SHELL_CUT =
+  /\n\n\[Showing (?:lines|last) .*?\. ((?:Full output|Could not save the full output): .*)\]$/;
+const READ_CUT = /\n\n\[Showing (lines \d+-\d+ of \d+).*\. (Use offset=\d+ to continue\.)\]$/;
+const READ_LIMIT = /\n\n(\[\d+ more lines in file\. Use offset=\d+ to continue\.\])$/;
+const LISTING_LIMIT = /\n\n(\[.*(?:limit reached|lines truncated).*\])$/;
+/** How `exec_command` and `codemode` begin a result. */
+const HEADER =
+  /^((?:(?:Command|Chunk ID|Wall time|Process|Original token count|Script)\b.*\n){1,6})Output:\n+/;
+
+function fieldsOf(value: unknown): Fields {
+  return typeof value === "object" && value !== null ? (value as Fields) : {};
+}
+
+const stringOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+const integerOf = (value: unknown): number | undefined =>
+  Number.isSafeInteger(value) ? Number(value) : undefined;
+const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join("\n\n");
+
+/** The field of a shell tool's input that holds its command. */
+export function commandField(toolName: string): "command" | "cmd" | undefined {
+  if (toolName === "bash") return "command";
+  return toolName === "exec_command" ? "cmd" : undefined;
+}
+
+export function toolUse(toolName: string, input: unknown): ToolUse {
+  const fields = fieldsOf(input);
+  const command = stringOf(fields[commandField(toolName) ?? ""]);
+  if (command !== undefined) return { kind: "shell", command };
+  // Pi drops the `@` that models copy from file mentions.
+  const path = stringOf(fields.path)?.replace(/^@/, "");
+  if (toolName === "read" && path !== undefined) {
+    return { kind: "file-view", path, firstLine: Math.max(1, integerOf(Number(fields.offset)) ?? 1) };
+  }
+  const paths = path === undefined ? [] : [path];
+  if (toolName === "grep") return { kind: "search", paths };
+  return { kind: toolName === "find" || toolName === "ls" ? "list" : "other", paths };
+}
+
+/** `progress` is the `details` of the call's last update: on a timeout, only they name Pi's full-output file. */
+export function toolOutput(toolName: string, result: PiResult, progress?: unknown): ToolOutput {
+  const { exitCode, ...parts } = split(toolName, result, progress);
+  return { ...hostResult(result), ...parts, ...(exitCode !== undefined && { exitCode }) };
+}
+
+/** Pi repeats a tool's text in `details` and `structuredContent`; the archive needs it once. */
+export function hostResult({ content, isError, details, structuredContent }: PiResult): HostResult {
+  const { truncation } = fieldsOf(details);
+  const { output, exit_code } = fieldsOf(structuredContent);
+  const isCopy = (value: unknown): boolean => typeof value === "string" && textOf(content).startsWith(value);
+  const isSaved = exit_code !== undefined && fieldsOf(details).fullOutputPath !== undefined;
+  const without = (value: unknown, key: string): Fields => ({ ...fieldsOf(value), [key]: undefined });
+  const extras = {
+    details: truncation ? { ...fieldsOf(details), truncation: without(truncation, "content") } : details,
+    structuredContent: isSaved || isCopy(output) ? without(structuredContent, "output") : structuredContent,
+  };
+  return {
+    content,
+    isError,
+    extras: isCopy(structuredContent) ? without(extras, "structuredContent") : extras,
+  };
+}
+
+function split(toolName: string, result: PiResult, progress: unknown): Parts {
+  const text = textOf(result.content);
+  switch (toolName) {
+    case "bash":
+    case "powershell":
+      return splitShell(text, result, progress);
+    case "read":
+      return splitRead(text);
+    case "grep":
+    case "find":
+    case "ls": {
+      const [listing, limit] = takeEnd(text, LISTING_LIMIT);
+      return { text: listing, notices: limit?.[1] ?? "", completeness: limit ? "incomplete" : "complete" };
+    }
+    default:
+      return splitOther(toolName, text, fieldsOf(result.details));
+  }
+}
+
+/** Parts a text from a notice at its end. */
+function takeEnd(text: string, notice: RegExp): [rest: string, match: RegExpExecArray | null] {
+  const match = notice.exec(text.slice(-NOTICE_CHARS));
+  return [match ? text.slice(0, -match[0].length) : text, match];
+}
+
+function splitShell(whole: string, result: PiResult, progress: unknown): Parts {
+  const structured = fieldsOf(result.structuredContent);
+  const [body, status] = result.isError ? takeEnd(whole, SHELL_STATUS) : [whole, null];
+  const exitCode = integerOf(structured.exit_code) ?? integerOf(Number(status?.[2]));
+  const notices = status?.[1] ?? "";
+  if (structured.output === body) return { text: body, notices, exitCode, completeness: "complete" };
+
+  const [text, cut] = takeEnd(body, SHELL_CUT);
+  const details = fieldsOf(fieldsOf(result.details).truncation ? result.details : progress);
+  if (!cut) return { text, notices, exitCode, completeness: details.truncation ? "incomplete" : "unknown" };
+  const path = stringOf(details.fullOutputPath);
+  // A text that another extension has changed, to hide a secret say, must not give way to the file.
+  const isPis = cut[1] === `Full output: ${path}` && fieldsOf(details.truncation).content === text;
+  return {
+    text,
+    notices: paragraphs(`[${cut[1]}]`, notices),
+    exitCode,
+    completeness: "incomplete",
+    fullOutputPath: isPis ? path : undefined,
+  };
+}
+
+function splitRead(whole: string): Parts {
+  const [page, cut] = takeEnd(whole, READ_CUT);
+  if (cut) {
+    const notices = `[Read ${cut[1]}, of which those marked as omitted above are not shown. ${cut[2]}]`;
+    return { text: page, notices, completeness: "incomplete" };
+  }
+  const [text, limit] = takeEnd(whole, READ_LIMIT);
+  return { text, notices: limit?.[1] ?? "", completeness: "complete" };
+}
+
+function splitOther(toolName: string, whole: string, details: Fields): Parts {
+  const fullOutputPath = stringOf(details.fullOutputPath);
+  const hasHeader = toolName === "exec_command" || toolName === "codemode";
+  const header = hasHeader ? HEADER.exec(whole.slice(0, NOTICE_CHARS)) : null;
+  const isCut = fullOutputPath !== undefined || fieldsOf(details.truncation).truncated === true;
+  return {
+    text: whole.slice(header?.[0].length),
+    notices: paragraphs(fullOutputPath && `[Full output: ${fullOutputPath}]`, header?.[1]?.trimEnd()),
+    exitCode: toolName === "exec_command" ? integerOf(details.exit_code) : undefined,
+    completeness: isCut ? "incomplete" : "unknown",
+    fullOutputPath,
+  };
+}
