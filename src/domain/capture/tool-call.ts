@@ -8,7 +8,7 @@ export type ToolUse = (
   | { readonly kind: "file-view"; readonly path: string; readonly firstLine?: number }
   | { readonly kind: "search" | "list" | "other" }
   /** Archived, but never shortened. */
-  | { readonly kind: "exact" }
+  | { readonly kind: "exact"; readonly command?: string }
 ) & {
   /** Files and folders that the call names, beyond `command` and `path`, for `archive.exclude`. */
   readonly paths?: readonly string[];
