@@ -1,0 +1,113 @@
+// The flags by which `plan` and `rewrite` choose rules, and by which their wrapper tells `run` of the choice.
+import { relative, resolve } from "node:path";
+import { environment, type Services } from "../../container.ts";
+import { ruleLoader } from "../../container/rules.ts";
+import type { Config } from "../../domain/config/config.ts";
+import type { RuleSet } from "../../domain/rules/rule-set.ts";
+import { type Plan, planArgv } from "../../domain/shell/plan.ts";
+import { disagreementWith, type WrappedCall } from "../../domain/shell/wrapper.ts";
+import { usageError } from "./arguments.ts";
+import type { FlagValues } from "./command.ts";
+
+const RULE_PACK = {
+  type: "string",
+  multiple: true,
+  valueName: "FILE",
+  description: "Use this compiled pack too, after those of rules.packs.",
+} as const;
+
+export const RULE_FLAGS = {
+  "rule-pack": RULE_PACK,
+  "project-root": {
+    type: "string",
+    valueName: "DIR",
+    description: "Give the packs that follow, which must lie inside DIR, a project's limits.",
+  },
+} as const;
+
+export const RUN_RULE_FLAGS = {
+  "rule-pack": RULE_PACK,
+  "rule-pack-digest": {
+    type: "string",
+    multiple: true,
+    valueName: "HEX",
+    description: "A pack's source digest, as planned.",
+  },
+  "rule-pack-compiled-digest": {
+    type: "string",
+    multiple: true,
+    valueName: "HEX",
+    description: "A pack's file digest, as planned.",
+  },
+  "selected-pack": { type: "string", valueName: "ID", description: "The pack of the planned rule." },
+  "selected-rule": { type: "string", valueName: "ID", description: "The planned rule." },
+  "selected-digest": { type: "string", valueName: "HEX", description: "The source digest of that pack." },
+} as const;
+
+export const ARCHIVE_CALL_FLAGS = {
+  "archive-agent": { type: "string", valueName: "NAME", description: "The agent of the archived call." },
+  "archive-account": { type: "string", valueName: "NAME", description: "Its account." },
+  "archive-session": { type: "string", valueName: "ID", description: "Its session." },
+  "archive-call": { type: "string", valueName: "ID", description: "Its own id." },
+} as const;
+
+export function archiveCallOf(flags: FlagValues<typeof ARCHIVE_CALL_FLAGS>): WrappedCall | undefined {
+  const {
+    "archive-agent": agent,
+    "archive-account": account,
+    "archive-session": session,
+    "archive-call": call,
+  } = flags;
+  if (agent && account && session && call) return { agent, account, session, call };
+  if ((agent ?? account ?? session ?? call) === undefined) return undefined;
+  throw usageError(
+    "--archive-agent, --archive-account, --archive-session and --archive-call go together, each with a value",
+  );
+}
+
+export function rulesOf(
+  flags: FlagValues<typeof RULE_FLAGS>,
+  { rules }: Pick<Config, "rules">,
+  services: Services,
+): RuleSet {
+  const absolute = (path: string): string => resolve(services.get(environment).workingDirectory, path);
+  const given = (flags["rule-pack"] ?? []).map(absolute);
+  const load = services.get(ruleLoader);
+  if (flags["project-root"] === undefined) return load({ packs: [...rules.packs, ...given] });
+  const trustedProject = absolute(flags["project-root"]);
+  const inProject = given.map((path) => relative(trustedProject, path));
+  const isOutside = (path: string): boolean => path === "" || path.split("/")[0] === "..";
+  const first = inProject.findIndex((path) => !isOutside(path));
+  const projectPacks = inProject.slice(first);
+  if (first < 0 || projectPacks.some(isOutside))
+    throw usageError("--project-root needs a --rule-pack after it, and each must lie inside it");
+  return load({ packs: [...rules.packs, ...given.slice(0, first)], trustedProject, projectPacks });
+}
+
+/** Plans a command for `yarp run`. With a disagreement, its output has to stay as it is. */
+export function planRun(
+  argv: readonly string[],
+  flags: FlagValues<typeof RUN_RULE_FLAGS>,
+  config: Pick<Config, "rules" | "pruning">,
+  services: Services,
+): { plan: Plan; disagreement?: string } {
+  const { "selected-pack": pack, "selected-rule": rule, "selected-digest": digest } = flags;
+  const {
+    "rule-pack": paths = [],
+    "rule-pack-digest": sources = [],
+    "rule-pack-compiled-digest": compiled = [],
+  } = flags;
+  const selected = pack && rule && digest ? { pack, rule, digest } : undefined;
+  if (selected === undefined && (pack ?? rule ?? digest) !== undefined) {
+    throw usageError("--selected-pack, --selected-rule and --selected-digest go together, each with a value");
+  }
+  if (sources.length !== compiled.length || (sources.length > 0 && sources.length !== paths.length)) {
+    throw usageError(
+      "give --rule-pack-digest and --rule-pack-compiled-digest for every --rule-pack, or for none",
+    );
+  }
+  const rules = rulesOf({ "rule-pack": paths }, config, services);
+  const plan = planArgv(argv, { rules, pruning: config.pruning });
+  const packs = paths.map((path, at) => ({ path, sourceDigest: sources[at], compiledDigest: compiled[at] }));
+  return { plan, disagreement: disagreementWith({ selected, packs }, plan, rules) };
+}

@@ -1,0 +1,97 @@
+// What one simple command prints.
+import { exactForm } from "../rules/options.ts";
+import type { RuleSet } from "../rules/rule-set.ts";
+import { outputsOf } from "../rules/rule.ts";
+import { isSelected, type Selected, selectRule } from "../rules/select.ts";
+import type { OutputKind } from "../summary/treatment.ts";
+import { lineWindowOf } from "./file-views.ts";
+import type { Launch } from "./launchers.ts";
+import { isKnown, type SimpleCommand } from "./syntax.ts";
+
+/** A stretch of a command line's output. */
+export type Part =
+  | { readonly kind: "typed"; readonly selected: Selected; readonly hints: readonly OutputKind[] }
+  | { readonly kind: "view"; readonly path: string; readonly firstLine: number | undefined }
+  | {
+      readonly kind: "unknown";
+      readonly reason: string;
+      readonly hints: readonly OutputKind[];
+      /** The rule, if one said so. */
+      readonly selected?: Selected;
+    };
+
+const QUIET =
+  /^(cd|export|unset|umask|ulimit|shopt|true|false|:|exit|test|\[|sleep|wait|mkdir|touch|rm|cp|mv|ln|chmod)$/;
+
+export function unknown(reason: string, hints: readonly OutputKind[] = []): Part {
+  return { kind: "unknown", reason, hints };
+}
+
+export function hintsOf(parts: readonly Part[]): OutputKind[] {
+  return [...new Set(parts.flatMap((part) => (part.kind === "view" ? [] : part.hints)))];
+}
+
+/** Whether it only prepares for other commands, and prints nothing unless it fails. */
+export function isSetUp({ program: { name, tool, args } }: Launch): boolean {
+  if (name === "") return true;
+  if (tool === "source" || tool === ".")
+    return /(^|\/)(activate|\.?env|\.\w*(rc|profile))$/.test(args[0] ?? "");
+  // Without an operand, these print their settings.
+  if (tool === "set")
+    return (
+      args.length > 0 && !/^[-+]o$|^-\w*[xv]/.test(args.at(-1) ?? "") && !/^-\w*[xv]/.test(args[0] ?? "")
+    );
+  if (["export", "umask", "ulimit", "shopt"].includes(tool))
+    return args.some((word) => !word.startsWith("-"));
+  return QUIET.test(tool) && !args.some((word) => /^-(\w*v|-verbose|-help|$)/.test(word));
+}
+
+export function partOf(command: SimpleCommand, launch: Launch, rules: RuleSet): Part {
+  const { program, invocations } = launch;
+  const selection = selectRule(invocations, rules);
+  const view = viewOf(command, launch);
+  if (view && !(isSelected(selection) && selection.origin === "user" && selection.rule.action === "reduce"))
+    return view;
+  if (selection === undefined) return unknown(`no rule covers ${program.name}`, hintsFromName(launch));
+  if (!isSelected(selection)) {
+    return unknown(`several rules match (${selection.candidates.map(({ rule }) => rule.id).join(", ")})`);
+  }
+  const { rule } = selection;
+  if (rule.action !== "reduce") {
+    const reason = rule.action === "passthrough" ? "keeps this form exact" : "only passes lines on";
+    return { kind: "unknown", reason: `rule ${rule.id} ${reason}`, hints: [], selected: selection };
+  }
+  const settings = command.assignments.flatMap(({ value }) => value.slice(value.indexOf("=") + 1).split(" "));
+  const named = [...(rule.match.argv_prefix ?? []), ...(rule.match.argv_contains_all ?? [])];
+  const exact = exactForm([...settings, ...program.args]);
+  const isAskedFor =
+    selection.origin === "user" && named.some((token) => exact?.split("=")[0] === token.split("=")[0]);
+  if (exact !== undefined && !isAskedFor)
+    return unknown(`${exact} asks for exact or machine-readable output`);
+  const hints = outputsOf(rule);
+  const variable = command.words.find((word) => !isKnown(word));
+  if (variable) return unknown(`${variable.value} is known only when the command runs`, hints);
+  return { kind: "typed", selected: selection, hints };
+}
+
+function viewOf({ words }: SimpleCommand, { program }: Launch): Part | undefined {
+  const window = lineWindowOf(program);
+  const [path, ...others] = window?.files ?? [];
+  if (window === undefined || path === undefined) return undefined;
+  const isOneFile =
+    others.length === 0 && words.every(({ form }) => form === "literal" || form === "quoted-variable");
+  return isOneFile
+    ? { kind: "view", path, firstLine: window.firstLine }
+    : unknown(`${program.name} may print several files`);
+}
+
+/** A script's name proves nothing, but `./run-tests.sh` is worth a guess. */
+function hintsFromName({ program: { name, tool, args } }: Launch): OutputKind[] {
+  const script = /^(bash|sh|zsh|python|node|ruby)$/.test(tool) ? (args[0] ?? "") : name;
+  const words = script
+    .slice(-64)
+    .toLowerCase()
+    .split(/[^a-z]+/);
+  if (words.some((word) => /^(tests?|specs?|e2e|check|ci|verify)$/.test(word))) return ["test"];
+  return words.some((word) => /^(build|compile|lint)$/.test(word)) ? ["build"] : [];
+}
