@@ -2,6 +2,8 @@ export interface Output {
   /** Returns once written. Throws `OutputClosed` when the reader has gone. */
   write(data: string | Uint8Array): void;
   isTerminal(): boolean;
+  /** The terminal's width; undefined for a pipe or file. */
+  columns(): number | undefined;
 }
 
 export interface Terminal {

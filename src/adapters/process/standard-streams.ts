@@ -4,12 +4,15 @@ import { type Output, OutputClosed, type Terminal } from "../../ports/terminal.t
 
 // Writes go to the descriptor, as setting up `process.stdout` costs more than most of our commands.
 function output(descriptor: number): Output {
+  const isTerminal = (): boolean => process.getBuiltinModule("node:tty").isatty(descriptor);
   return {
     write(data) {
       const bytes = typeof data === "string" ? Buffer.from(data) : data;
       for (let written = 0; written < bytes.length;) written += writeSome(descriptor, bytes, written);
     },
-    isTerminal: () => process.getBuiltinModule("node:tty").isatty(descriptor),
+    isTerminal,
+    columns: () =>
+      (isTerminal() && (descriptor === 1 ? process.stdout : process.stderr).columns) || undefined,
   };
 }
 

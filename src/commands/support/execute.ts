@@ -12,7 +12,8 @@ export const EXIT_CODES: Readonly<Record<FailureKind, number>> = {
   data: 65,
   io: 74,
 };
-const MAX_MESSAGE_CHARS = 600;
+// Below the smallest recovery cap, which diagnostics must fit too.
+const MAX_MESSAGE_BYTES = 900;
 
 /** Runs one command to its exit code. Every failure becomes a message here and nowhere else. */
 export async function execute(
@@ -36,9 +37,10 @@ export async function execute(
 
 /** Writes one bounded line to stderr, in which users' text stays text. */
 export function complain(services: Services, message: string): void {
-  const line = printable(message);
-  const half = MAX_MESSAGE_CHARS / 2;
-  const bounded = line.length > MAX_MESSAGE_CHARS ? `${line.slice(0, half)} ... ${line.slice(-half)}` : line;
+  const line = Buffer.from(printable(message));
+  const half = MAX_MESSAGE_BYTES / 2;
+  const parts = line.length > MAX_MESSAGE_BYTES ? [line.subarray(0, half), line.subarray(-half)] : [line];
+  const bounded = parts.map(String).join(" ... ");
   try {
     services.get(terminal).stderr.write(`yarp: ${bounded}\n`);
   } catch {
