@@ -22,3 +22,16 @@ export interface CallKey {
 
 export const MAX_PAYLOAD_BYTES = 1024 ** 3;
 export const MAX_STORED_PAYLOAD_BYTES = 64 * 1024 ** 2;
+
+export const JSON_MEDIA_TYPE = "application/json";
+export const TEXT_MEDIA_TYPE = "text/plain; charset=utf-8";
+export const BINARY_MEDIA_TYPE = "application/octet-stream";
+
+/** A row of `payloads`. */
+export interface StoredPayload {
+  /** Of the uncompressed bytes. */
+  readonly sha256: Uint8Array;
+  readonly compression: "none" | "zstd";
+  readonly rawBytes: number;
+  readonly body: Uint8Array;
+}

@@ -87,7 +87,8 @@ export interface PruneBefore {
 
 export interface Forget {
   readonly operation: "forget";
-  readonly archiveRef: string;
+  /** Whole references. One that is already gone is no error, so that the request can be replayed. */
+  readonly archiveRefs: readonly string[];
 }
 
 /** What `yarp archive ingest` accepts. */
@@ -108,6 +109,10 @@ export interface Receipt {
   readonly archiveRef?: string;
   /** From `result_before`: the full-output file was past the payload limit and is not stored. */
   readonly fullOutputSkipped?: boolean;
+  /** From the stream operations: one was past the payload limit, so none is stored, and the call needs none. */
+  readonly streamsSkipped?: boolean;
   /** From maintenance. */
   readonly deletedCalls?: number;
+  /** From maintenance: the deletion committed, but the files still hold its bytes, for this reason. */
+  readonly leftover?: string;
 }
