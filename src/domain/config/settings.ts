@@ -43,11 +43,20 @@ function oneOf(...choices: readonly (string | boolean)[]): Setting {
   );
 }
 
+// What `config get` prints must be fit to set again, and must not become one pattern that matches nothing.
+function jsonList(word: string): unknown {
+  try {
+    return word.startsWith("[") ? JSON.parse(word) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 function listOf(items: string): Setting {
   return {
     expected: `a list of ${items}, none of them blank`,
     accepts: (value) => Array.isArray(value) && value.every(isText),
-    fromWords: (words) => words,
+    fromWords: (words) => (words.length === 1 ? (jsonList(words[0] ?? "") ?? words) : words),
   };
 }
 
@@ -89,7 +98,7 @@ export function faultOf(key: string, value: unknown): string | undefined {
   if (setting === undefined) return unknownKey(key);
   return setting.accepts(value)
     ? undefined
-    : `${key} must be ${setting.expected}, not ${JSON.stringify(value)}`;
+    : `${key} must be ${setting.expected}, not ${typeof value === "number" ? value : JSON.stringify(value)}`;
 }
 
 export function valueFromWords(key: string, words: readonly string[]): SettingValue {
