@@ -19,11 +19,14 @@ export interface SpoolReservation {
   release(): void;
 }
 
-/** The private files in which `yarp run` holds a command's output. Only `create` throws. */
+/** The private files in which `yarp run` holds a command's output. */
 export interface Spools {
-  /** With a key, the spools can be found through a reservation for the same key. */
-  create(key?: CallKey): Readonly<Record<StreamName, OpenSpool>>;
+  /** The spools can be found through a reservation for the same key. */
+  create(key: CallKey): Readonly<Record<StreamName, OpenSpool>>;
+  /** A private path for another file, which is swept once this process has ended. */
+  scratchPath(name: string): string;
+  /** Never throws, and neither does the reservation. */
   reserve(key: CallKey): SpoolReservation;
-  /** Removes the spools that no living process writes or has reserved. */
+  /** Removes the spools that no living process writes or has reserved. Never throws. */
   sweep(): void;
 }

@@ -13,6 +13,7 @@ import {
 import { join, resolve } from "node:path";
 import type { CallKey } from "../../domain/archive/model.ts";
 import type { Spool } from "../../domain/archive/operations.ts";
+import { messageOf, YarpError } from "../../domain/errors.ts";
 import type { Environment } from "../../ports/environment.ts";
 import type { OpenSpool, SpoolReservation, Spools } from "../../ports/spools.ts";
 import { ownerName, ownerState } from "../process/owner.ts";
@@ -35,20 +36,21 @@ export class SpoolFolder implements Spools {
     this.#folder = resolve(variables.TMPDIR || "/tmp", `yarp-spools-${process.getuid?.()}`);
   }
 
-  create(key?: CallKey): ReturnType<Spools["create"]> {
-    const call = key === undefined ? Math.random().toString(36).slice(2) : callName(key);
-    const stdout = openSpool(this.newPath(call, "stdout"));
+  create(key: CallKey): ReturnType<Spools["create"]> {
+    const call = callName(key);
+    let stdout: OpenSpool | undefined;
     try {
-      return { stdout, stderr: openSpool(this.newPath(call, "stderr")) };
+      stdout = openSpool(this.#newPath(call, "stdout"));
+      return { stdout, stderr: openSpool(this.#newPath(call, "stderr")) };
     } catch (error) {
-      stdout.remove();
-      throw error;
+      stdout?.remove();
+      throw new YarpError("io", `cannot use the temporary folder: ${messageOf(error)}`);
     }
   }
 
   reserve(key: CallKey): SpoolReservation {
     const call = callName(key);
-    const marker = attempt(() => this.newPath(call, "reserved"));
+    const marker = attempt(() => this.#newPath(call, "reserved"));
     if (marker !== undefined) attempt(() => writeFileSync(marker, "", { mode: 0o600 }));
     const left = (): Entry[] => this.#entries().filter((entry) => entry.call === call && isOrphan(entry));
     return {
@@ -73,8 +75,11 @@ export class SpoolFolder implements Spools {
     }
   }
 
-  /** A private path, for a file that is swept once this process has ended. */
-  newPath(call: string, role: string): string {
+  scratchPath(name: string): string {
+    return this.#newPath(Math.random().toString(36).slice(2), name);
+  }
+
+  #newPath(call: string, role: string): string {
     try {
       mkdirSync(this.#folder, { mode: 0o700 });
     } catch (error) {
@@ -101,7 +106,10 @@ export class SpoolFolder implements Spools {
 
 function callName({ session, sourceCallId }: CallKey): string {
   const identity = JSON.stringify([session.agent, session.account, session.sourceSessionId, sourceCallId]);
-  return process.getBuiltinModule("node:crypto").hash("sha256", identity).slice(0, 32);
+  // FNV-1a, as loading node:crypto takes a fifth of the time that `yarp run` may add.
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of Buffer.from(identity)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return hash.toString(36);
 }
 
 function isOrphan({ path, owner }: Entry): boolean {
