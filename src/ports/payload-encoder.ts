@@ -10,3 +10,6 @@ export interface PayloadEncoder {
   encodeText(text: string): EncodedPayload | Promise<EncodedPayload | undefined>;
   encodeFile(chunks: AsyncIterable<Uint8Array>): Promise<EncodedPayload | undefined>;
 }
+
+/** Thrown by a source that knows its size, to spare reading it. */
+export class PayloadTooLarge extends Error {}

@@ -1,5 +1,6 @@
 import { type ArchiveStore, type CallAge, StoreBusy, StoreFailed } from "../../ports/archive-store.ts";
 import type { MaintenanceOperation, Receipt } from "./operations.ts";
+import { DAY_MS } from "./time.ts";
 
 /**
  * Work in slices. Call `next()` outside any transaction: it commits at most one short transaction, then
@@ -7,7 +8,6 @@ import type { MaintenanceOperation, Receipt } from "./operations.ts";
  */
 export type Maintenance<Result = Receipt> = Generator<number, Result, void>;
 
-export const DAY_MS = 86_400_000;
 const CALLS_PER_SLICE = 200;
 const BYTES_PER_SLICE = 8 * 1024 ** 2;
 const RETRY_MS = 50;

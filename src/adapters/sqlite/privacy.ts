@@ -1,0 +1,55 @@
+import { chmodSync, mkdirSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { quote } from "../../domain/shell/quote.ts";
+import { StoreFailed } from "../../ports/archive-store.ts";
+import { DATABASE_SUFFIXES } from "./driver.ts";
+
+export const PRIVATE_FILE = 0o600;
+const PRIVATE_FOLDER = 0o700;
+
+const isOurs = (found: Stats): boolean => found.uid === process.getuid?.();
+const isShared = (found: Stats): boolean => (found.mode & 0o077) !== 0;
+
+function requirePrivate(path: string, mode: number): void {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found === undefined) return;
+  if (!isOurs(found)) throw new StoreFailed("unsafe", `${path} belongs to another user`);
+  if (!isShared(found)) return;
+  const [actual, wanted] = [(found.mode & 0o777).toString(8), mode.toString(8)];
+  throw new StoreFailed(
+    "unsafe",
+    `${path} has mode ${actual}, but the archive must be private; run: chmod ${wanted} ${quote(path)}`,
+  );
+}
+
+/** Whether the archive exists. Throws if something else is in its place, as SQLite would hang on a FIFO. */
+export function archiveExists(path: string): boolean {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isFile() === false) throw new StoreFailed("unsafe", `the archive ${path} is not a regular file`);
+  return found !== undefined;
+}
+
+export function requirePrivateArchive(path: string): void {
+  const real = realpathSync(path);
+  requirePrivate(dirname(real), PRIVATE_FOLDER);
+  for (const suffix of DATABASE_SUFFIXES) requirePrivate(real + suffix, PRIVATE_FILE);
+}
+
+/** Makes the archive's folder private, unless it also holds other files: then that is for its owner to do. */
+export function ensurePrivateFolder(archivePath: string): void {
+  const folder = dirname(archivePath);
+  mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+  const found = statSync(folder);
+  const holdsOnlyArchive = (): boolean =>
+    readdirSync(folder).every((name) => name.startsWith(basename(archivePath)));
+  if (isOurs(found) && isShared(found) && holdsOnlyArchive()) chmodSync(folder, PRIVATE_FOLDER);
+  requirePrivate(folder, PRIVATE_FOLDER);
+}
+
+export function makeArchivePrivate(path: string): void {
+  for (const file of DATABASE_SUFFIXES.map((suffix) => path + suffix)) {
+    const found = statSync(file, { throwIfNoEntry: false });
+    if (found && isOurs(found) && isShared(found)) chmodSync(file, PRIVATE_FILE);
+    requirePrivate(file, PRIVATE_FILE);
+  }
+}

@@ -1,0 +1,11 @@
+import { spoolReader } from "../adapters/fs/spool-reader.ts";
+import { payloadEncoder } from "../adapters/payload/encoder.ts";
+import { openForWriting } from "../adapters/sqlite/open-for-writing.ts";
+import { provide } from "../container.ts";
+import type { Preparer } from "../domain/archive/prepare.ts";
+import type { ArchiveStore } from "../ports/archive-store.ts";
+
+export const archiveOpener = provide<(path: string) => Promise<ArchiveStore>>(
+  () => async (path) => openForWriting(path),
+);
+export const preparer = provide<Preparer>(() => ({ encoder: payloadEncoder, spools: spoolReader() }));
