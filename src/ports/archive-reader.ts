@@ -4,7 +4,7 @@ export interface Snapshot {
   /** The SHA-256 of the content, in hex: equal digests mean equal bytes. */
   readonly digest: string;
   /** Recorded for `result_text` alone. */
-  readonly completeness?: Completeness;
+  readonly completeness: Completeness | null;
 }
 
 export interface ArchivedCall extends CallKey {

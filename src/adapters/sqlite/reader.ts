@@ -1,0 +1,124 @@
+import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
+import type { CallKey, StoredPayload } from "../../domain/archive/model.ts";
+import { YarpError } from "../../domain/errors.ts";
+import type { ArchivedCall, ArchiveReader, CallFilter, Snapshot } from "../../ports/archive-reader.ts";
+import { StoreFailed } from "../../ports/archive-store.ts";
+import { decodePayload, PAYLOAD_COLUMNS, payloadChunks } from "../payload/decoder.ts";
+import {
+  callOf,
+  type CallRow,
+  type Condition,
+  indexedConditions,
+  otherConditions,
+  selectCalls,
+} from "./call-queries.ts";
+import { storeError } from "./driver.ts";
+import { openForReading } from "./open-for-reading.ts";
+
+const FIRST_PAGE_CALLS = 32;
+const MOST_PAGE_CALLS = 512;
+/** Up to so many calls are quicker to sort than to pick out of all calls by time. */
+const FEW_CALLS = 4096;
+
+export class SqliteReader implements ArchiveReader {
+  readonly #path: string;
+  readonly #statements = new Map<string, StatementSync>();
+  #database: DatabaseSync | undefined;
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  callsByRef(prefix: string, limit: number): ArchivedCall[] {
+    // No hex digit sorts after `g`.
+    const ids = "SELECT id FROM tool_calls WHERE archive_ref >= ? AND archive_ref < ? LIMIT ?";
+    return this.#query<CallRow>(selectCalls(ids, "c.archive_ref"), prefix, `${prefix}g`, limit).map(callOf);
+  }
+
+  callByKey({ session, sourceCallId }: CallKey): ArchivedCall | undefined {
+    const ids = `SELECT id FROM tool_calls WHERE source_call_id = ? AND session_id =
+      (SELECT id FROM sessions WHERE agent = ? AND account = ? AND source_session_id = ?)`;
+    const key = [sourceCallId, session.agent, session.account, session.sourceSessionId];
+    return this.#query<CallRow>(selectCalls(ids, "c.id"), ...key).map(callOf)[0];
+  }
+
+  *calls(filter: CallFilter, order: "newest-first" | "oldest-first"): Generator<ArchivedCall> {
+    const { sinceMs = -Infinity, beforeMs = Infinity } = filter;
+    const [direction, onward, untilEnd, startMs, endMs] =
+      order === "newest-first"
+        ? ["DESC", "<", ">=", beforeMs, sinceMs]
+        : ["ASC", ">", "<", sinceMs, beforeMs];
+    // A plus before a column keeps SQLite from its index: with no statistics, it would choose badly.
+    const indexed = indexedConditions(filter);
+    const leading = indexed.find((condition) => this.#selectsFew(condition));
+    const time = leading === undefined ? "started_at_ms" : "+started_at_ms";
+    const conditions = [
+      ...indexed.map((condition) =>
+        condition === leading ? condition : { ...condition, sql: `+${condition.sql}` },
+      ),
+      ...otherConditions(filter),
+    ];
+    const where = conditions.map(({ sql }) => `AND ${sql}`).join(" ");
+    const ids = `SELECT id FROM tool_calls WHERE (${time}, id) ${onward} (?, ?) AND ${time} ${untilEnd} ? ${where}
+      ORDER BY ${time} ${direction}, id ${direction} LIMIT ?`;
+    const sql = selectCalls(ids, `c.started_at_ms ${direction}, c.id ${direction}`);
+    const values = conditions.flatMap((condition) => condition.values);
+    let cursor = [startMs, -Infinity];
+    for (let size = FIRST_PAGE_CALLS; ; size = Math.min(2 * size, MOST_PAGE_CALLS)) {
+      const rows = this.#query<CallRow>(sql, ...cursor, endMs, ...values, size);
+      for (const row of rows) {
+        const call = callOf(row);
+        cursor = [call.startedAtMs, row.id];
+        yield call;
+      }
+      if (rows.length < size) return;
+    }
+  }
+
+  byteLength(snapshot: Snapshot): number {
+    return this.#payload<{ bytes: number }>("uncompressed_byte_length AS bytes", snapshot).bytes;
+  }
+
+  bytes(snapshot: Snapshot): Uint8Array {
+    return decodePayload(this.#payload<StoredPayload>(PAYLOAD_COLUMNS, snapshot));
+  }
+
+  chunks(snapshot: Snapshot): AsyncIterable<Uint8Array> {
+    return payloadChunks(this.#payload<StoredPayload>(PAYLOAD_COLUMNS, snapshot));
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#database?.close();
+    this.#database = undefined;
+  }
+
+  #selectsFew({ sql, values }: Condition): boolean {
+    return (
+      this.#query(`SELECT 1 FROM tool_calls WHERE ${sql} LIMIT 1 OFFSET ${FEW_CALLS}`, ...values).length === 0
+    );
+  }
+
+  #payload<Row>(columns: string, { digest }: Snapshot): Row {
+    const [row] = this.#query<Row>(`SELECT ${columns} FROM payloads WHERE sha256 = unhex(?)`, digest);
+    if (row === undefined)
+      throw new YarpError("data", `archived payload ${digest} is gone; it may have just been pruned`);
+    return row;
+  }
+
+  /** Each statement runs to its end, and so is a read transaction of its own. */
+  #query<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
+    try {
+      this.#database ??= openForReading(this.#path);
+      if (this.#database === undefined) return [];
+      let statement = this.#statements.get(sql);
+      if (statement === undefined) this.#statements.set(sql, (statement = this.#database.prepare(sql)));
+      return statement.all(...values) as Row[];
+    } catch (error) {
+      const failure = storeError(error, this.#path);
+      throw failure instanceof StoreFailed
+        ? new YarpError("data", failure.message, { cause: failure })
+        : failure;
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import { resolve } from "node:path";
+import { environment, type Services } from "../container.ts";
+import { config } from "../container/config.ts";
+import { archiveReader, privateFileWriter } from "../container/recovery.ts";
+import { adviceFor } from "../domain/history/advice.ts";
+import { jsonText } from "../domain/history/call-json.ts";
+import { recordOf } from "../domain/history/call-record.ts";
+import { SavingsLedger } from "../domain/history/savings.ts";
+import { readEach, type WalkObserver } from "../domain/history/walk.ts";
+import { commandLabel } from "../domain/shell/label.ts";
+import { printable } from "../domain/text/control-codes.ts";
+import type { CallFilter } from "../ports/archive-reader.ts";
+import { defineCommand } from "./support/command.ts";
+import { filterOf, limitOf, SCOPE_FLAGS } from "./support/history/call-filter.ts";
+import { localDay } from "./support/history/format.ts";
+import { reportPage } from "./support/history/report-page.ts";
+import { reportText } from "./support/history/report-text.ts";
+import { BYTES_PER_TOKEN, type Report } from "./support/history/report-words.ts";
+import { screenOf } from "./support/history/table.ts";
+import { walking } from "./support/history/walking.ts";
+
+const LATEST_CALLS = 30_000;
+
+async function reportOn(
+  services: Services,
+  filter: CallFilter,
+  limit: number,
+  observer: WalkObserver,
+): Promise<Report> {
+  const reader = services.get(archiveReader);
+  const ledger = new SavingsLedger({ day: localDay, command: commandLabel });
+  let calls = 0;
+  for await (const record of readEach(reader, reader.calls(filter, "newest-first"), observer, (call) =>
+    recordOf(reader, call),
+  )) {
+    if (++calls > limit) break;
+    ledger.add(record);
+  }
+  const savings = ledger.finish();
+  return {
+    ...savings,
+    leavesOutOlderCalls: calls > limit,
+    estimatedTokensSaved: Math.trunc(savings.total.savedBytes / BYTES_PER_TOKEN),
+    advice: adviceFor(savings, services.get(config)),
+  };
+}
+
+export default defineCommand({
+  summary: "Report what YARP saved, net of what the agent fetched back.",
+  description:
+    "Savings are counted against what the host would have shown, by kind of shortening, day, tool and command. Without --since or --limit it covers the latest 30,000 calls.",
+  usage: ["[--since WHEN] [--dir DIR] [--json | --html FILE]"],
+  examples: ["yarp report --since 7d", "yarp report --dir . --json", "yarp report --html report.html"],
+  flags: {
+    ...SCOPE_FLAGS,
+    limit: { type: "string", short: "n", valueName: "N", description: "Cover at most the latest N calls." },
+    json: { type: "boolean", description: "Print one JSON object." },
+    html: {
+      type: "string",
+      valueName: "FILE",
+      description: "Write one private, self-contained page with charts.",
+    },
+  },
+  operands: [0, 0],
+  run({ flags }, services) {
+    const filter = filterOf(flags, services);
+    const limit = limitOf(flags.limit) ?? (flags.since === undefined ? LATEST_CALLS : Infinity);
+    return walking(services, async ({ observer, print }) => {
+      const report = await reportOn(services, filter, limit, observer);
+      if (flags.html !== undefined) {
+        services.get(privateFileWriter)(
+          resolve(services.get(environment).workingDirectory, flags.html),
+          reportPage(report),
+        );
+      }
+      if (flags.json) print(`${jsonText(report, 2)}\n`);
+      else if (flags.html !== undefined) print(`wrote ${printable(flags.html)}\n`);
+      else
+        print(
+          report.lastCallMs === null ? "No calls to report on.\n" : reportText(screenOf(services), report),
+        );
+    });
+  },
+});

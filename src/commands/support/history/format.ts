@@ -1,0 +1,40 @@
+import type { CallRecord } from "../../../domain/history/call-record.ts";
+
+const UNITS = ["B", "kB", "MB", "GB", "TB"];
+const twoDigits = (value: number): string => String(value).padStart(2, "0");
+
+/** Three figures at most, in powers of a thousand. */
+export function size(bytes: number): string {
+  let [value, unit] = [bytes, 0];
+  for (; Math.abs(value) >= 999.5 && unit < UNITS.length - 1; unit++) value /= 1000;
+  return `${unit === 0 || Math.abs(value) >= 99.95 ? Math.round(value) : value.toFixed(1)} ${UNITS[unit]}`;
+}
+
+export function count(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function counted(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+/** Rounded toward zero, so that 99.6% is never claimed as all. */
+export function percent(part: number, whole: number): string {
+  return whole === 0 ? "-" : `${Math.trunc((100 * part) / whole)}%`;
+}
+
+export function localDay(ms: number): string {
+  const date = new Date(ms);
+  return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
+}
+
+export function localTime(ms: number): string {
+  const date = new Date(ms);
+  return `${localDay(ms)} ${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
+}
+
+/** The exit code where one is known. */
+export function exitText({ status, exitCode }: CallRecord): string {
+  if (status === "unfinished") return "-";
+  return exitCode === null || (exitCode === 0 && status === "failed") ? status : String(exitCode);
+}

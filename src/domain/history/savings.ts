@@ -1,0 +1,201 @@
+import type { ArchivedCall } from "../../ports/archive-reader.ts";
+import type { ShorteningKind } from "../archive/stored-result.ts";
+import type { CallRecord } from "./call-record.ts";
+
+/** Bytes of tool results that reached a model. `savedBytes` is `beforeBytes - afterBytes - fetchedBytes`. */
+export interface Tally {
+  calls: number;
+  shortened: number;
+  /** Shortened results from which the agent later fetched something back. */
+  recovered: number;
+  beforeBytes: number;
+  afterBytes: number;
+  fetchedBytes: number;
+  savedBytes: number;
+}
+
+export interface Row<Name extends string = string> extends Tally {
+  readonly name: Name;
+}
+
+export interface Savings {
+  readonly firstCallMs: number | null;
+  readonly lastCallMs: number | null;
+  readonly total: Tally;
+  /** The part of the total that rests on an assumed cut by the host. */
+  readonly assumed: Tally;
+  /** Calls that fetched something back. They count in `fetchedBytes` alone. */
+  readonly recoveryCalls: number;
+  /** Results that went to a script. They count nowhere. */
+  readonly nestedCalls: number;
+  readonly byDay: readonly Row[];
+  readonly byTool: readonly Row[];
+  readonly byCommand: readonly Row[];
+  readonly byKind: readonly Row<ShorteningKind>[];
+  /** Typed summaries alone, as they are switched off command by command. */
+  readonly summariesByCommand: readonly Row[];
+}
+
+export interface Labels {
+  day(ms: number): string;
+  command(command: string): string;
+}
+
+/** A recovery's result, waiting for the call that it quoted. */
+interface Fetch {
+  bytes: number;
+  readonly call: ArchivedCall;
+}
+
+// Wider than the proof that exempts a recovery from the cap: `yarp read ... | tail` costs the model too.
+const RECOVERY = /\byarp['"]?\s+(?:search|read|show)\s/;
+const REFERENCE = /\byr_([0-9a-f]{1,32})\b|^([0-9a-f]{4,32})\b/;
+const OTHER_RECOVERIES = "(recovery of other calls)";
+
+/** The reference, or its beginning, that a command fetches from; empty where a variable holds it. */
+function fetchedReference(command: string | null): string | undefined {
+  const found = RECOVERY.exec(command ?? "");
+  if (found === null) return undefined;
+  const rest = found.input.slice(found.index + found[0].length);
+  const digits = REFERENCE.exec(rest);
+  if (digits !== null) return `yr_${digits[1] ?? digits[2]}`;
+  return /^\s*"?\$/.test(rest) ? "" : undefined;
+}
+
+function emptyTally(): Tally {
+  return {
+    calls: 0,
+    shortened: 0,
+    recovered: 0,
+    beforeBytes: 0,
+    afterBytes: 0,
+    fetchedBytes: 0,
+    savedBytes: 0,
+  };
+}
+
+function add(sum: Tally, part: Tally): void {
+  sum.calls += part.calls;
+  sum.shortened += part.shortened;
+  sum.recovered += part.recovered;
+  sum.beforeBytes += part.beforeBytes;
+  sum.afterBytes += part.afterBytes;
+  sum.fetchedBytes += part.fetchedBytes;
+  sum.savedBytes += part.savedBytes;
+}
+
+class Breakdown<Name extends string = string> {
+  readonly #rows = new Map<Name, Row<Name>>();
+
+  add(name: Name, part: Tally): void {
+    const row = this.#rows.get(name) ?? { name, ...emptyTally() };
+    this.#rows.set(name, row);
+    add(row, part);
+  }
+
+  /** Largest effect first, be it a gain or a loss. */
+  rows(): Row<Name>[] {
+    return [...this.#rows.values()].toSorted(
+      (a, b) => Math.abs(b.savedBytes) - Math.abs(a.savedBytes) || b.beforeBytes - a.beforeBytes,
+    );
+  }
+}
+
+/** Adds up calls, newest first, so that each recovery is known before the call that it is charged to. */
+export class SavingsLedger {
+  readonly #labels: Labels;
+  readonly #fetches = new Map<string, Fetch>();
+  readonly #prefixLengths = new Set<number>();
+  readonly #total = emptyTally();
+  readonly #assumed = emptyTally();
+  readonly #byDay = new Breakdown();
+  readonly #byTool = new Breakdown();
+  readonly #byCommand = new Breakdown();
+  readonly #byKind = new Breakdown<ShorteningKind>();
+  readonly #summaries = new Breakdown();
+  #firstCallMs: number | null = null;
+  #lastCallMs: number | null = null;
+  #recoveryCalls = 0;
+  #nestedCalls = 0;
+
+  constructor(labels: Labels) {
+    this.#labels = labels;
+  }
+
+  add(record: CallRecord): void {
+    const { call } = record;
+    this.#lastCallMs ??= call.startedAtMs;
+    this.#firstCallMs = call.startedAtMs;
+    const reference = fetchedReference(record.command);
+    if (record.nested) this.#nestedCalls++;
+    else if (reference === undefined) this.#addResult(record);
+    else {
+      const fetch = this.#fetches.get(reference) ?? { bytes: 0, call };
+      // What was fetched from a recovery that was itself shortened goes back to the first cause.
+      fetch.bytes += record.bytesAfter + (this.#takeFetches(call.ref) ?? 0);
+      this.#fetches.set(reference, fetch);
+      if (reference !== "") this.#prefixLengths.add(reference.length);
+      this.#recoveryCalls++;
+    }
+  }
+
+  finish(): Savings {
+    for (const { bytes, call } of this.#fetches.values()) {
+      const loss = { ...emptyTally(), fetchedBytes: bytes, savedBytes: -bytes };
+      this.#book(call, OTHER_RECOVERIES, loss);
+    }
+    this.#fetches.clear();
+    return {
+      firstCallMs: this.#firstCallMs,
+      lastCallMs: this.#lastCallMs,
+      total: this.#total,
+      assumed: this.#assumed,
+      recoveryCalls: this.#recoveryCalls,
+      nestedCalls: this.#nestedCalls,
+      byDay: this.#byDay.rows().toSorted((a, b) => (a.name < b.name ? -1 : 1)),
+      byTool: this.#byTool.rows(),
+      byCommand: this.#byCommand.rows(),
+      byKind: this.#byKind.rows(),
+      summariesByCommand: this.#summaries.rows(),
+    };
+  }
+
+  #takeFetches(ref: string): number | undefined {
+    let bytes: number | undefined;
+    for (const length of this.#prefixLengths) {
+      const fetch = this.#fetches.get(ref.slice(0, length));
+      if (fetch === undefined) continue;
+      bytes = (bytes ?? 0) + fetch.bytes;
+      this.#fetches.delete(ref.slice(0, length));
+    }
+    return bytes;
+  }
+
+  #addResult(record: CallRecord): void {
+    const { shortening, bytesAfter: afterBytes } = record;
+    const fetched = this.#takeFetches(record.call.ref);
+    // What another extension did to a result is no saving of ours.
+    const beforeBytes = shortening === null ? afterBytes : record.bytesBefore;
+    const part: Tally = {
+      calls: 1,
+      shortened: Number(shortening !== null),
+      recovered: Number(shortening !== null && fetched !== undefined),
+      beforeBytes,
+      afterBytes,
+      fetchedBytes: fetched ?? 0,
+      savedBytes: beforeBytes - afterBytes - (fetched ?? 0),
+    };
+    const label = record.command === null ? undefined : this.#labels.command(record.command);
+    this.#book(record.call, label, part);
+    if (shortening !== null) this.#byKind.add(shortening, part);
+    if (shortening === "summary" && label !== undefined) this.#summaries.add(label, part);
+    if (record.beforeIsAssumed) add(this.#assumed, part);
+  }
+
+  #book(call: ArchivedCall, command: string | undefined, part: Tally): void {
+    add(this.#total, part);
+    this.#byDay.add(this.#labels.day(call.startedAtMs), part);
+    this.#byTool.add(call.toolName, part);
+    if (command !== undefined) this.#byCommand.add(command, part);
+  }
+}
