@@ -49,7 +49,7 @@ export interface ArchiveStore extends ArchiveRows {
 
   /** Whether free pages can be given back without a rewrite, which an archive made by 0.2.1 needs once. */
   isCompactable(): boolean;
-  /** Outside a transaction. Rewrites the whole file, or throws `StoreFailed` if the disk has no room. */
+  /** Outside a transaction. Rewrites the whole file from its live rows, or throws `StoreFailed` if the disk has no room. */
   rewrite(): void;
   /** Within a transaction. Gives back one slice of free pages, and says whether more are left. */
   releaseFreePages(): boolean;

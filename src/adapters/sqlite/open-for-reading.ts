@@ -7,17 +7,11 @@ import { layoutOf } from "./schema.ts";
 // A reader waits only while the broker recovers the log or closes.
 const BUSY_TIMEOUT_MS = 5000;
 
-class NeedsMigration extends StoreFailed {
-  constructor(path: string) {
-    super(
-      "unsafe",
-      `the archive ${path} is from before calls had references; the next archived call, such as 'yarp run -- true', backs it up and migrates it`,
-    );
-  }
-}
+const NEEDS_MIGRATION =
+  "is from before calls had references; the next archived call, such as 'yarp run -- true', backs it up and migrates it";
 
 /** A connection that cannot write, or nothing if there is no archive yet. Throws `YarpError`. */
-export function openForReading(path: string): DatabaseSync | undefined {
+export function openForReading(path: string, { needsReferences = true } = {}): DatabaseSync | undefined {
   if (!archiveExists(path)) return undefined;
   requirePrivateArchive(path);
   let database: DatabaseSync | undefined;
@@ -25,8 +19,9 @@ export function openForReading(path: string): DatabaseSync | undefined {
     database = connect(path, { readOnly: true, timeout: BUSY_TIMEOUT_MS });
     database.exec("PRAGMA query_only = ON");
     const layout = layoutOf(database, path);
-    if (layout === "current") return database;
-    if (layout === "no-references") throw new NeedsMigration(path);
+    if (layout === "no-references" && needsReferences)
+      throw new StoreFailed("unsafe", `the archive ${path} ${NEEDS_MIGRATION}`);
+    if (layout !== "empty") return database;
     database.close();
     return undefined;
   } catch (error) {

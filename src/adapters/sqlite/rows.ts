@@ -1,4 +1,3 @@
-import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import type { CallKey, SessionIdentity } from "../../domain/archive/model.ts";
 import type { CallMetadata } from "../../domain/archive/operations.ts";
 import type {
@@ -9,10 +8,10 @@ import type {
   NewSnapshot,
   SnapshotRow,
 } from "../../ports/archive-store.ts";
-import { storeError } from "./driver.ts";
 import { NEW_REFERENCE } from "./schema.ts";
+import type { Statements } from "./statements.ts";
 
-type Flag = 0 | 1 | null;
+export type Flag = 0 | 1 | null;
 type CallColumns = Omit<CallRow, "requiresStreams" | "isError" | "executed"> &
   Record<"requiresStreams" | "isError" | "executed", Flag>;
 type SnapshotColumns = Omit<SnapshotRow, "payload"> & SnapshotRow["payload"];
@@ -33,35 +32,31 @@ const ADD_SNAPSHOT = `INSERT INTO snapshots (tool_call_id, subject, stage, media
     captured_at_ms, payload_sha256) VALUES (?, ?, ?, ?, ?, ?, ?)`;
 
 const flagOf = (value: boolean | null): number | null => (value === null ? null : Number(value));
-const booleanOf = (flag: Flag): boolean | null => (flag === null ? null : flag === 1);
+export const booleanOf = (flag: Flag): boolean | null => (flag === null ? null : flag === 1);
 
-/** Each statement is prepared once, on first use. */
 export class SqliteRows implements ArchiveRows {
-  protected readonly database: DatabaseSync;
-  protected readonly path: string;
-  readonly #statements = new Map<string, StatementSync>();
+  protected readonly sql: Statements;
 
-  constructor(database: DatabaseSync, path: string) {
-    this.database = database;
-    this.path = path;
+  constructor(statements: Statements) {
+    this.sql = statements;
   }
 
   saveSession({ agent, account, sourceSessionId, startedAtMs = null }: SessionIdentity): number {
     const key = [agent, account, sourceSessionId];
-    const [found] = this.query<{ id: number; startedAtMs: number | null }>(FIND_SESSION, ...key);
+    const [found] = this.sql.query<{ id: number; startedAtMs: number | null }>(FIND_SESSION, ...key);
     if (found === undefined) {
       return Number(
-        this.run("INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?)", ...key, startedAtMs).lastInsertRowid,
+        this.sql.run("INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?)", ...key, startedAtMs).lastInsertRowid,
       );
     }
     if (found.startedAtMs === null && startedAtMs !== null) {
-      this.run("UPDATE sessions SET started_at_ms = ? WHERE id = ?", startedAtMs, found.id);
+      this.sql.run("UPDATE sessions SET started_at_ms = ? WHERE id = ?", startedAtMs, found.id);
     }
     return found.id;
   }
 
   addCall(sessionId: number, call: CallMetadata): Pick<CallRow, "id" | "archiveRef"> | undefined {
-    return this.query<Pick<CallRow, "id" | "archiveRef">>(
+    return this.sql.query<Pick<CallRow, "id" | "archiveRef">>(
       ADD_CALL,
       sessionId,
       call.sourceCallId,
@@ -75,7 +70,7 @@ export class SqliteRows implements ArchiveRows {
   }
 
   findCall({ session, sourceCallId }: CallKey): CallRow | undefined {
-    const [call] = this.query<CallColumns>(
+    const [call] = this.sql.query<CallColumns>(
       FIND_CALL,
       session.agent,
       session.account,
@@ -93,42 +88,46 @@ export class SqliteRows implements ArchiveRows {
   }
 
   findCallId(archiveRef: string): number | undefined {
-    return this.query<{ id: number }>("SELECT id FROM tool_calls WHERE archive_ref = ?", archiveRef)[0]?.id;
+    return this.sql.query<{ id: number }>("SELECT id FROM tool_calls WHERE archive_ref = ?", archiveRef)[0]
+      ?.id;
   }
 
   setOutcome(callId: number, { status, isError, executed, finishedAtMs }: CallOutcome): void {
     const sql =
       "UPDATE tool_calls SET status = ?, is_error = ?, executed = ?, finished_at_ms = ? WHERE id = ?";
-    this.run(sql, status, flagOf(isError), flagOf(executed), finishedAtMs, callId);
+    this.sql.run(sql, status, flagOf(isError), flagOf(executed), finishedAtMs, callId);
   }
 
   waiveStreams(callId: number): void {
-    this.run("UPDATE tool_calls SET requires_streams = 0 WHERE id = ?", callId);
+    this.sql.run("UPDATE tool_calls SET requires_streams = 0 WHERE id = ?", callId);
   }
 
   snapshotsOf(callId: number): SnapshotRow[] {
-    return this.query<SnapshotColumns>(
-      `SELECT subject, stage, source_completeness AS completeness, payload_sha256 AS sha256
+    return this.sql
+      .query<SnapshotColumns>(
+        `SELECT subject, stage, source_completeness AS completeness, payload_sha256 AS sha256
       FROM snapshots WHERE tool_call_id = ?`,
-      callId,
-    ).map(({ subject, stage, completeness, sha256 }) => ({
-      subject,
-      stage,
-      completeness,
-      payload: { sha256 },
-    }));
+        callId,
+      )
+      .map(({ subject, stage, completeness, sha256 }) => ({
+        subject,
+        stage,
+        completeness,
+        payload: { sha256 },
+      }));
   }
 
   addSnapshots(callId: number, snapshots: readonly NewSnapshot[]): void {
     snapshots.forEach(({ subject, stage, mediaType, completeness, capturedAtMs, payload }, at) => {
       const { sha256, compression, rawBytes, body } = payload;
-      if (payload !== snapshots[at - 1]?.payload) this.run(ADD_PAYLOAD, sha256, compression, rawBytes, body);
-      this.run(ADD_SNAPSHOT, callId, subject, stage, mediaType, completeness, capturedAtMs, sha256);
+      if (payload !== snapshots[at - 1]?.payload)
+        this.sql.run(ADD_PAYLOAD, sha256, compression, rawBytes, body);
+      this.sql.run(ADD_SNAPSHOT, callId, subject, stage, mediaType, completeness, capturedAtMs, sha256);
     });
   }
 
   deleteSnapshot(callId: number, { subject, stage, payload }: SnapshotRow): void {
-    this.run(
+    this.sql.run(
       "DELETE FROM snapshots WHERE tool_call_id = ? AND subject = ? AND stage = ?",
       callId,
       subject,
@@ -138,7 +137,7 @@ export class SqliteRows implements ArchiveRows {
   }
 
   callsAfter(callId: number, limit: number): CallAge[] {
-    return this.query<CallAge>(
+    return this.sql.query<CallAge>(
       `SELECT id, started_at_ms AS startedAtMs, finished_at_ms AS finishedAtMs
       FROM tool_calls WHERE id > ? ORDER BY id LIMIT ?`,
       callId,
@@ -147,43 +146,21 @@ export class SqliteRows implements ArchiveRows {
   }
 
   deleteCall(callId: number): number {
-    const payloads = this.query<SnapshotRow["payload"]>(
+    const payloads = this.sql.query<SnapshotRow["payload"]>(
       "SELECT DISTINCT payload_sha256 AS sha256 FROM snapshots WHERE tool_call_id = ?",
       callId,
     );
-    this.run("DELETE FROM tool_calls WHERE id = ?", callId);
+    this.sql.run("DELETE FROM tool_calls WHERE id = ?", callId);
     return payloads.reduce((bytes, { sha256 }) => bytes + this.#deleteIfOrphan(sha256), 0);
   }
 
   #deleteIfOrphan(sha256: Uint8Array): number {
-    const [orphan] = this.query<{ id: number; bytes: number }>(
+    const [orphan] = this.sql.query<{ id: number; bytes: number }>(
       `SELECT rowid AS id, length(body) AS bytes FROM payloads
       WHERE sha256 = ? AND NOT EXISTS (SELECT 1 FROM snapshots WHERE payload_sha256 = sha256)`,
       sha256,
     );
-    if (orphan !== undefined) this.run("DELETE FROM payloads WHERE rowid = ?", orphan.id);
+    if (orphan !== undefined) this.sql.run("DELETE FROM payloads WHERE rowid = ?", orphan.id);
     return orphan?.bytes ?? 0;
-  }
-
-  protected run(sql: string, ...values: SQLInputValue[]): ReturnType<StatementSync["run"]> {
-    try {
-      return this.#prepared(sql).run(...values);
-    } catch (error) {
-      throw storeError(error, this.path);
-    }
-  }
-
-  protected query<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
-    try {
-      return this.#prepared(sql).all(...values) as Row[];
-    } catch (error) {
-      throw storeError(error, this.path);
-    }
-  }
-
-  #prepared(sql: string): StatementSync {
-    let statement = this.#statements.get(sql);
-    if (statement === undefined) this.#statements.set(sql, (statement = this.database.prepare(sql)));
-    return statement;
   }
 }

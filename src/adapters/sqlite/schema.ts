@@ -1,7 +1,9 @@
 import type { DatabaseSync } from "node:sqlite";
 import { StoreFailed } from "../../ports/archive-store.ts";
+import type { Statements } from "./statements.ts";
 
-export const SCHEMA_VERSION = 1;
+const SCHEMA_VERSION = 1;
+const INCREMENTAL_VACUUM = 2;
 
 const SESSIONS = `CREATE TABLE sessions (
     id                INTEGER PRIMARY KEY,
@@ -66,6 +68,10 @@ export const TABLES = ["sessions", "tool_calls", "payloads", "snapshots"] as con
 export function createSchema(database: DatabaseSync): void {
   database.exec(`BEGIN IMMEDIATE; ${SESSIONS} ${TOOL_CALLS} ${PAYLOADS} ${SNAPSHOTS} ${INDEXES}
     PRAGMA user_version = ${SCHEMA_VERSION}; COMMIT`);
+}
+
+export function isCompactable(sql: Statements): boolean {
+  return sql.number("PRAGMA auto_vacuum") === INCREMENTAL_VACUUM;
 }
 
 /** `no-references` is version 1 as it was before calls had references. */

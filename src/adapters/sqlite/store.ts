@@ -5,48 +5,49 @@ import type { ArchiveStore } from "../../ports/archive-store.ts";
 import { requireRoom } from "./disk-room.ts";
 import { DATABASE_SUFFIXES } from "./driver.ts";
 import { SqliteRows } from "./rows.ts";
+import { isCompactable } from "./schema.ts";
+import { Statements } from "./statements.ts";
 
 /** The log is checkpointed once it is longer than this, and cut back to it when it starts again. */
 export const LOG_LIMIT_BYTES = 8 * 1024 ** 2;
 const PAGES_PER_SLICE = 1024;
-const INCREMENTAL = 2;
 
 export class SqliteStore extends SqliteRows implements ArchiveStore {
   readonly #opened: readonly (Stats | undefined)[];
 
   constructor(database: DatabaseSync, path: string) {
-    super(database, path);
+    super(new Statements(database, path));
     this.#opened = DATABASE_SUFFIXES.map((suffix) => this.#stat(suffix));
   }
 
   begin(): void {
-    this.run("BEGIN IMMEDIATE");
+    this.sql.run("BEGIN IMMEDIATE");
   }
 
   savepoint(): void {
-    this.run("SAVEPOINT request");
+    this.sql.run("SAVEPOINT request");
   }
 
   release(): void {
-    this.run("RELEASE request");
+    this.sql.run("RELEASE request");
   }
 
   rollBackSavepoint(): void {
-    this.run("ROLLBACK TO request");
+    this.sql.run("ROLLBACK TO request");
     this.release();
   }
 
   commit(): void {
-    this.run("COMMIT");
+    this.sql.run("COMMIT");
   }
 
   rollBack(): void {
-    if (this.database.isTransaction) this.run("ROLLBACK");
+    if (this.sql.database.isTransaction) this.sql.run("ROLLBACK");
   }
 
   checkpoint(mode: "bounded" | "truncate"): boolean {
     if (mode === "bounded" && (this.#stat("-wal")?.size ?? 0) <= LOG_LIMIT_BYTES) return true;
-    const [result] = this.query<{ busy: number; log: number; checkpointed: number }>(
+    const [result] = this.sql.query<{ busy: number; log: number; checkpointed: number }>(
       mode === "bounded" ? "PRAGMA wal_checkpoint(PASSIVE)" : "PRAGMA wal_checkpoint(TRUNCATE)",
     );
     return result?.busy === 0 && result.checkpointed === result.log;
@@ -64,39 +65,39 @@ export class SqliteStore extends SqliteRows implements ArchiveStore {
   }
 
   close(): void {
-    if (this.database.isOpen) this.database.close();
+    if (this.sql.database.isOpen) this.sql.database.close();
   }
 
   isCompactable(): boolean {
-    return this.#pragma("auto_vacuum") === INCREMENTAL;
+    return isCompactable(this.sql);
   }
 
   rewrite(): void {
     const liveBytes =
       (this.#pragma("page_count") - this.#pragma("freelist_count")) * this.#pragma("page_size");
     // VACUUM builds a copy, then passes all of it through the log.
-    requireRoom(this.path, 2 * liveBytes, "rewriting the archive");
+    requireRoom(this.sql.path, 2 * liveBytes, "rewriting the archive");
     // The copy is as private as the archive, and the temporary folder may be small or held in memory.
-    this.run(`PRAGMA temp_store_directory = '${dirname(this.path).replaceAll("'", "''")}'`);
-    this.run("PRAGMA temp_store = FILE");
+    this.sql.run(`PRAGMA temp_store_directory = '${dirname(this.sql.path).replaceAll("'", "''")}'`);
+    this.sql.run("PRAGMA temp_store = FILE");
     try {
-      this.run("PRAGMA auto_vacuum = INCREMENTAL");
-      this.run("VACUUM");
+      this.sql.run("PRAGMA auto_vacuum = INCREMENTAL");
+      this.sql.run("VACUUM");
     } finally {
-      this.run("PRAGMA temp_store = MEMORY");
+      this.sql.run("PRAGMA temp_store = MEMORY");
     }
   }
 
   releaseFreePages(): boolean {
-    this.query(`PRAGMA incremental_vacuum(${PAGES_PER_SLICE})`);
+    this.sql.query(`PRAGMA incremental_vacuum(${PAGES_PER_SLICE})`);
     return this.#pragma("freelist_count") > 0;
   }
 
   #pragma(name: string): number {
-    return Number(this.query<Record<string, number>>(`PRAGMA ${name}`)[0]?.[name]);
+    return this.sql.number(`PRAGMA ${name}`);
   }
 
   #stat(suffix: string): Stats | undefined {
-    return statSync(this.path + suffix, { throwIfNoEntry: false });
+    return statSync(this.sql.path + suffix, { throwIfNoEntry: false });
   }
 }

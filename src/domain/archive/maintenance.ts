@@ -14,14 +14,17 @@ const RETRY_MS = 50;
 const MOST_RETRIES = 200;
 
 export function* maintain(operation: MaintenanceOperation, store: ArchiveStore): Maintenance {
-  const deletedCalls =
-    operation.operation === "forget"
-      ? yield* deleteReferenced(operation.archiveRefs, store)
-      : yield* deleteWhere(
-          ({ finishedAtMs }) => finishedAtMs !== null && finishedAtMs < operation.beforeMs,
-          store,
-        );
-  const leftover = yield* reclaim(store);
+  const isForget = operation.operation === "forget";
+  const deletedCalls = isForget
+    ? yield* deleteReferenced(operation.archiveRefs, store)
+    : yield* deleteWhere(
+        ({ finishedAtMs }) => finishedAtMs !== null && finishedAtMs < operation.beforeMs,
+        store,
+      );
+  // Even with secure_delete, SQLite leaves old copies of a row in the slack of pages that it has rebalanced.
+  const unwritten = isForget || !store.isCompactable() ? yield* obstacleTo(rewrite(store)) : undefined;
+  const unshrunk = yield* obstacleTo(shrink(store));
+  const leftover = unwritten ?? unshrunk;
   return leftover === undefined ? { deletedCalls } : { deletedCalls, leftover };
 }
 
@@ -35,7 +38,7 @@ export function* expire(keepDays: number, nowMs: number, store: ArchiveStore): M
     (call) => (call.finishedAtMs ?? call.startedAtMs) < beforeMs,
     store,
   );
-  if (deletedCalls > 0 && store.isCompactable()) yield* reclaim(store);
+  if (deletedCalls > 0) yield* obstacleTo(shrink(store));
   return { deletedCalls };
 }
 
@@ -72,14 +75,23 @@ function* deleteReferenced(archiveRefs: readonly string[], store: ArchiveStore):
   return total;
 }
 
-/** Takes deleted bytes out of the database and the log. Returns what kept it from that, if anything. */
-function* reclaim(store: ArchiveStore): Maintenance<string | undefined> {
+function rewrite(store: ArchiveStore): Maintenance<void> {
+  return whenFree(() => store.rewrite());
+}
+
+/** Takes the free pages out of the database, and the deleted rows out of the log. */
+function* shrink(store: ArchiveStore): Maintenance<void> {
+  let hasFreePages = store.isCompactable();
+  while (hasFreePages) hasFreePages = yield* transact(store, () => store.releaseFreePages());
+  yield* whenFree(() => {
+    if (!store.checkpoint("truncate")) throw new StoreBusy();
+  });
+}
+
+/** For tidying after a deletion, which stands whether or not this succeeds. */
+function* obstacleTo(tidying: Maintenance<void>): Maintenance<string | undefined> {
   try {
-    if (!store.isCompactable()) yield* whenFree(() => store.rewrite());
-    while (yield* transact(store, () => store.releaseFreePages()));
-    yield* whenFree(() => {
-      if (!store.checkpoint("truncate")) throw new StoreBusy();
-    });
+    yield* tidying;
     return undefined;
   } catch (error) {
     if (error instanceof StoreBusy) return "another process is still using the archive";

@@ -23,9 +23,10 @@ export interface CallKey {
 export const MAX_PAYLOAD_BYTES = 1024 ** 3;
 export const MAX_STORED_PAYLOAD_BYTES = 64 * 1024 ** 2;
 
-export const JSON_MEDIA_TYPE = "application/json";
-export const TEXT_MEDIA_TYPE = "text/plain; charset=utf-8";
-export const BINARY_MEDIA_TYPE = "application/octet-stream";
+export function mediaTypeOf(subject: Subject, isUtf8: boolean): string {
+  if (subject === "input" || subject === "result") return "application/json";
+  return isUtf8 ? "text/plain; charset=utf-8" : "application/octet-stream";
+}
 
 /** A row of `payloads`. */
 export interface StoredPayload {

@@ -2,15 +2,7 @@ import type { NewSnapshot } from "../../ports/archive-store.ts";
 import type { EncodedPayload, PayloadEncoder } from "../../ports/payload-encoder.ts";
 import type { SpoolReader } from "../../ports/spool-reader.ts";
 import { canonicalJson, sameJson } from "./canonical-json.ts";
-import {
-  BINARY_MEDIA_TYPE,
-  type Completeness,
-  JSON_MEDIA_TYPE,
-  MAX_PAYLOAD_BYTES,
-  type Stage,
-  type Subject,
-  TEXT_MEDIA_TYPE,
-} from "./model.ts";
+import { type Completeness, MAX_PAYLOAD_BYTES, mediaTypeOf, type Stage, type Subject } from "./model.ts";
 import type { CaptureOperation, CapturePassthroughStreams, CaptureStreams } from "./operations.ts";
 import { RequestRejected } from "./rejection.ts";
 
@@ -53,11 +45,6 @@ export function prepare(operation: CaptureOperation, preparer: Preparer): Eventu
       0,
     ),
   }));
-}
-
-export function mediaTypeOf(subject: Subject, isUtf8: boolean): string {
-  if (subject === "input" || subject === "result") return JSON_MEDIA_TYPE;
-  return isUtf8 ? TEXT_MEDIA_TYPE : BINARY_MEDIA_TYPE;
 }
 
 function partsOf(operation: CaptureOperation, { encoder, spools }: Preparer): Eventually<Part[]> {
