@@ -49,17 +49,15 @@ export function toolUse(toolName: string, input: unknown): ToolUse {
   const fields = fieldsOf(input);
   const command = stringOf(fields[commandField(toolName) ?? ""]);
   if (command !== undefined) return { kind: "shell", command };
-  // Pi drops the `@` that models copy from file mentions.
-  const path = stringOf(fields.path)?.replace(/^@/, "");
+  const path = stringOf(fields.path);
   if (toolName === "read" && path !== undefined) {
     return { kind: "file-view", path, firstLine: Math.max(1, integerOf(Number(fields.offset)) ?? 1) };
   }
-  const paths = path === undefined ? [] : [path];
-  if (toolName === "grep") return { kind: "search", paths };
-  return { kind: toolName === "find" || toolName === "ls" ? "list" : "other", paths };
+  if (toolName === "grep") return { kind: "search" };
+  return { kind: toolName === "find" || toolName === "ls" ? "list" : "other" };
 }
 
-/** `progress` is the `details` of the call's last update: on a timeout, only they name Pi's full-output file. */
+/** `progress` is the call's last partial result: on a timeout, nothing else but text names Pi's full-output file. */
 export function toolOutput(toolName: string, result: PiResult, progress?: unknown): ToolOutput {
   const { exitCode, ...parts } = split(toolName, result, progress);
   return { ...hostResult(result), ...parts, ...(exitCode !== undefined && { exitCode }) };
@@ -116,7 +114,7 @@ function splitShell(whole: string, result: PiResult, progress: unknown): Parts {
   if (structured.output === body) return { text: body, notices, exitCode, completeness: "complete" };
 
   const [text, cut] = takeEnd(body, SHELL_CUT);
-  const details = fieldsOf(fieldsOf(result.details).truncation ? result.details : progress);
+  const details = fieldsOf(fieldsOf(result.details).truncation ? result.details : fieldsOf(progress).details);
   if (!cut) return { text, notices, exitCode, completeness: details.truncation ? "incomplete" : "unknown" };
   const path = stringOf(details.fullOutputPath);
   // A text that another extension has changed, to hide a secret say, must not give way to the file.

@@ -3,24 +3,21 @@ import type { Completeness } from "../archive/model.ts";
 import type { ContentBlock } from "../archive/stored-result.ts";
 
 /** What a call does, as far as its tool's name and input tell. */
-export type ToolUse = (
+export type ToolUse =
   | { readonly kind: "shell"; readonly command: string }
   | { readonly kind: "file-view"; readonly path: string; readonly firstLine?: number }
   | { readonly kind: "search" | "list" | "other" }
   /** Archived, but never shortened. */
-  | { readonly kind: "exact"; readonly command?: string }
-) & {
-  /** Files and folders that the call names, beyond `command` and `path`, for `archive.exclude`. */
-  readonly paths?: readonly string[];
-};
+  | { readonly kind: "exact" };
 
 export interface ToolCall {
   /** The host's id for the call. */
   readonly id: string;
   readonly toolName: string;
-  /** As the model gave it. */
   readonly input: unknown;
   readonly use: ToolUse;
+  /** What the model asked for, where the host or another hook may have changed it on the way here. */
+  readonly askedInput?: unknown;
   readonly workingDirectory: string;
   readonly provider?: string;
   readonly model?: string;

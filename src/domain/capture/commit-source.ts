@@ -1,0 +1,46 @@
+/** Commits an output, and gives its shortened form only once the source that the marker names is durable. */
+import type { OutputFiles } from "../../ports/output-files.ts";
+import { MAX_PAYLOAD_BYTES } from "../archive/model.ts";
+import type { StoredResult } from "../archive/stored-result.ts";
+import { isRejection } from "./archive-link.ts";
+import type { CallRecord } from "./call-record.ts";
+import { type Shortening, shortenFullOutput, shortenText, type Shown } from "./shorten-result.ts";
+import type { ToolOutput } from "./tool-call.ts";
+
+export interface Source {
+  readonly output: ToolOutput;
+  readonly before: StoredResult;
+  /** Absent when the result must stay as it is. */
+  readonly shortening?: Shortening;
+}
+
+export async function commitSource(
+  record: CallRecord,
+  source: Source,
+  files: OutputFiles,
+): Promise<Shown | undefined> {
+  const { output, before, shortening } = source;
+  const path = output.fullOutputPath;
+  const bytes = path === undefined ? undefined : files.size(path);
+  if (path === undefined || bytes === undefined || bytes > MAX_PAYLOAD_BYTES)
+    return commitText(record, source);
+
+  // The broker reads the file while we do.
+  const committed = record.beforeWithFile(before, path, bytes);
+  const shown = shortening && shortenFullOutput(shortening, output, files.chunks(path));
+  await Promise.allSettled([shown]);
+  const answer = await committed;
+  if (answer.ok) return answer.fullOutputSkipped ? commitText(record, source, committed) : shown;
+  return isRejection(answer) ? commitText(record, source) : undefined;
+}
+
+async function commitText(
+  record: CallRecord,
+  { output, before, shortening }: Source,
+  beforeCommitted = record.before(before),
+): Promise<Shown | undefined> {
+  const shown = shortening && shortenText(shortening, output);
+  if (shown === undefined) return undefined;
+  const answers = await Promise.all([beforeCommitted, record.text(output)]);
+  return answers.every((answer) => answer.ok) ? shown : undefined;
+}
