@@ -21,13 +21,13 @@ export default defineCommand({
   operands: [0, 0],
   failsAs: { config: "data", io: "data" },
   async run(_invocation, services) {
-    const { stdin, stdout } = services.get(terminal);
-    const body = await onlyFrame(stdin());
+    const streams = services.get(terminal);
+    const body = await onlyFrame(streams.stdin());
     const request = inFile("the request", () => checked(validate, parseJson(body)));
     const settings = services.get(config);
     const policy = { config: settings, rules: rulesOf({}, settings, services) };
     const reduction = await reduce(request, policy, () => services.get(archiveReader));
-    stdout.write(encodeFrame(JSON.stringify({ schemaVersion: 1, ...reduction })));
+    streams.stdout.write(encodeFrame(JSON.stringify({ schemaVersion: 1, ...reduction })));
   },
 });
 
