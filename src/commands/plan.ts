@@ -11,6 +11,7 @@ export default defineCommand({
   examples: ["yarp plan --json 'cargo test'"],
   flags: { json: { type: "boolean", description: "Print JSON, the only form." }, ...PLANNING_FLAGS },
   operands: [1, 1],
+  failsAs: { data: "plan" },
   run(invocation, services) {
     if (!invocation.flags.json) throw usageError("--json is required");
     const { plan, wrapper } = planned(invocation, services);

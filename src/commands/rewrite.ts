@@ -10,6 +10,7 @@ export default defineCommand({
   examples: ["yarp rewrite 'cargo test --workspace'"],
   flags: PLANNING_FLAGS,
   operands: [1, 1],
+  failsAs: { data: "plan" },
   run(invocation, services) {
     const { wrapper } = planned(invocation, services);
     if (wrapper === undefined) return EXIT_CODES.plan;

@@ -2,6 +2,7 @@ import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync } fr
 import { join } from "node:path";
 import { codeOf, messageOf, YarpError } from "../../domain/errors.ts";
 import type { PackFiles } from "../../ports/pack-files.ts";
+import { writeFileAtomically } from "../fs/atomic-write.ts";
 
 export const localPackFiles: PackFiles = {
   read: (path, maxBytes) => readRegular(path, maxBytes, 0),
@@ -19,6 +20,8 @@ export const localPackFiles: PackFiles = {
     }
     return readRegular(path, maxBytes, constants.O_NOFOLLOW);
   },
+
+  write: (path, bytes) => writeFileAtomically(path, bytes),
 
   sha256(...parts) {
     // Loaded on first use, which most runs never reach.

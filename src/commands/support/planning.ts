@@ -1,10 +1,10 @@
 import type { Services } from "../../container.ts";
 import { config } from "../../container/config.ts";
-import { YarpError } from "../../domain/errors.ts";
+
 import { type Plan, planCommand } from "../../domain/shell/plan.ts";
 import { wrapperText } from "../../domain/shell/wrapper.ts";
 import type { Invocation } from "./command.ts";
-import { ARCHIVE_CALL_FLAGS, archiveCallOf, RULE_FLAGS, rulesOf } from "./rule-flags.ts";
+import { ARCHIVE_CALL_FLAGS, archiveCallOf, RULE_FLAGS, requiredRules } from "./rule-flags.ts";
 
 export const PLANNING_FLAGS = { ...RULE_FLAGS, ...ARCHIVE_CALL_FLAGS } as const;
 
@@ -15,8 +15,7 @@ export function planned(
 ): { plan: Plan; wrapper: string | undefined } {
   const call = archiveCallOf(flags);
   const settings = services.get(config);
-  const rules = rulesOf(flags, settings, services);
-  if (rules.refusal !== undefined) throw new YarpError("plan", rules.refusal);
+  const rules = requiredRules(flags, settings, services);
   const plan = planCommand(command, { rules, pruning: settings.pruning });
   return {
     plan,

@@ -3,6 +3,7 @@ import { relative, resolve } from "node:path";
 import { environment, type Services } from "../../container.ts";
 import { ruleLoader } from "../../container/rules.ts";
 import type { Config } from "../../domain/config/config.ts";
+import { YarpError } from "../../domain/errors.ts";
 import type { RuleSet } from "../../domain/rules/rule-set.ts";
 import { type Plan, planArgv } from "../../domain/shell/plan.ts";
 import { disagreementWith, type WrappedCall } from "../../domain/shell/wrapper.ts";
@@ -65,7 +66,7 @@ export function archiveCallOf(flags: FlagValues<typeof ARCHIVE_CALL_FLAGS>): Wra
   );
 }
 
-export function rulesOf(
+function rulesOf(
   flags: FlagValues<typeof RULE_FLAGS>,
   { rules }: Pick<Config, "rules">,
   services: Services,
@@ -82,6 +83,17 @@ export function rulesOf(
   if (first < 0 || projectPacks.some(isOutside))
     throw usageError("--project-root needs a --rule-pack after it, and each must lie inside it");
   return load({ packs: [...rules.packs, ...given.slice(0, first)], trustedProject, projectPacks });
+}
+
+/** The same, for a command that has no use for rules that could not be loaded. */
+export function requiredRules(
+  flags: FlagValues<typeof RULE_FLAGS>,
+  config: Pick<Config, "rules">,
+  services: Services,
+): RuleSet {
+  const rules = rulesOf(flags, config, services);
+  if (rules.refusal !== undefined) throw new YarpError("data", rules.refusal);
+  return rules;
 }
 
 /** Plans a command for `yarp run`. With a disagreement, its output has to stay as it is. */

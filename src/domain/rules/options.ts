@@ -78,7 +78,7 @@ export function hasArgument(args: readonly string[], token: string): boolean {
 }
 
 const EXACT_FLAG =
-  /^(--?(json|jsonl|ndjson|xml|csv|help|version|porcelain|null|print0)|--(json-\w+|machine|parseable|count|dry-run))(=|$)/;
+  /^(--?(json|jsonl|ndjson|xml|csv|h|help|version|porcelain|null|print0)|--((json-|help-|list)[\w-]*|machine|parseable|count|dry-run))(=|$)/;
 const FORMAT_FLAG = /^(--?[\w.-]*(format|formatter|reporter|output|logger)|-[of])(?:=(.*))?$/i;
 const MACHINE_FORMAT = /json|xml|yaml|[ct]sv|sarif|junit|checkstyle|template|\{\{/i;
 const FILE_NAME = /\.\w+$/;
@@ -93,11 +93,16 @@ export function exactForm(args: readonly string[]): string | undefined {
   });
 }
 
+/** The same among assignments, as in `GOFLAGS=-json`. */
+export function exactSetting(words: readonly string[]): string | undefined {
+  return exactForm(words.flatMap((word) => /^[A-Z_]+=(.*)/.exec(word)?.[1]?.split(" ") ?? []));
+}
+
 const LIVE_FLAG =
-  /^--?(watch[\w-]*|follow|interactive|ui|debug|pdb|trace|inspect[\w-]*|looponfail|continuous|serve|open)(=|$)/i;
-const LIVE_TASK = /^([\w-]+[:_-])*(watch|serve|server|dev|start|ui|debug|open)([:_-][\w:-]*)?$/;
+  /^--?(watch[\w-]*|follow|interactive|ui|debug|pdb|trace|inspect[\w-]*|looponfail|continuous|serve\w*|open)(=|$)/i;
+const LIVE_TASK = /(^|\w[:_-])(watch|serve|server|dev|start|ui|debug|open)($|[:_-])/;
 
 /** Whether the arguments ask any program to keep running or to talk to a person. */
 export function asksToStayLive(args: readonly string[]): boolean {
-  return args.some((word) => LIVE_FLAG.test(word) || (word.length < 64 && LIVE_TASK.test(word)));
+  return args.some((word) => LIVE_FLAG.test(word) || (/^\w[\w:-]*$/.test(word) && LIVE_TASK.test(word)));
 }

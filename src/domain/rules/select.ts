@@ -1,7 +1,10 @@
 import { BUILT_IN_PACK, builtInsFor } from "./built-in/rules.ts";
-import { asksToStayLive, fromSubcommand, hasArgument } from "./options.ts";
+import { asksToStayLive, firstOperand, fromSubcommand, hasArgument } from "./options.ts";
 import type { LoadedPack, RuleSet } from "./rule-set.ts";
 import type { Match, Rule } from "./rule.ts";
+
+// For these, `-DDEBUG` is one flag, and not `-E` among others.
+const JOINS_VALUE_TO_FLAG = /^(gcc|g\+\+|cc|c\+\+|clang|clang\+\+|gfortran|nvcc|cmake|ninja|ctest)$/;
 
 /** One program with its arguments. `npx jest` is two: the launcher, and what it starts. */
 export interface Invocation {
@@ -95,8 +98,12 @@ function builtInMatcher(tool: string, args: readonly string[]): (match: Match) =
   const names = tool.startsWith("gradle")
     ? words.map((word) => word.slice(word.lastIndexOf(":") + 1))
     : words;
-  const contains = (token: string): boolean =>
-    token.startsWith("-") ? hasArgument(args, token) : names.some((name) => isNamed(token, name));
+  // What follows a script's name is the script's.
+  const flags = tool === "node" ? args.slice(0, firstOperand(args, "-r --require --import --loader")) : args;
+  const contains = (token: string): boolean => {
+    if (!token.startsWith("-")) return names.some((name) => isNamed(token, name));
+    return JOINS_VALUE_TO_FLAG.test(tool) ? flags.includes(token) : hasArgument(flags, token);
+  };
   return ({ argv_prefix: prefix = [], argv_contains_all: contained = [] }) =>
     prefix.every((token, at) => isNamed(token, words[at] ?? "")) && contained.every(contains);
 }

@@ -4,7 +4,8 @@ import type { RuleSet } from "../rules/rule-set.ts";
 import { isSelected, selectRule } from "../rules/select.ts";
 import { lineWindowOf } from "./file-views.ts";
 import { type Launch, launchOfCommand } from "./launchers.ts";
-import { hintsOf, isSetUp, type Part, partOf, unknown } from "./parts.ts";
+import { hintsOf, type Part, partOf, unknown } from "./parts.ts";
+import { isSetUp } from "./set-up.ts";
 import {
   isKnown,
   parseShell,
@@ -43,8 +44,12 @@ function flowOf(node: ShellNode, shell: Shell): Flow {
   switch (node.type) {
     case "command":
       return redirected(commandFlow(node, shell), node.redirects);
-    case "group":
-      return redirected(flowOf(node.body, { ...shell }), node.redirects);
+    case "group": {
+      const inner = { ...shell };
+      const flow = flowOf(node.body, inner);
+      shell.pipefail &&= inner.pipefail;
+      return redirected(flow, node.redirects);
+    }
     case "pipeline":
       return pipelineFlow(node.stages, shell);
     case "list":
@@ -78,11 +83,17 @@ function listFlow(items: readonly ShellNode[], operators: readonly string[], she
   let exit: Flow["exit"] = "set-up";
   for (const [at, item] of items.entries()) {
     const operator = operators[at - 1] ?? ";";
-    // Options set by a command that may not run cannot be counted on.
-    const pipefail = shell.pipefail;
+    const { pipefail } = shell;
     const flow = flowOf(item, shell);
-    if (operator === "||") shell.pipefail &&= pipefail;
-    parts.push(...flow.parts);
+    // An option set by a command that may not run cannot be counted on.
+    if (operator !== ";") shell.pipefail &&= pipefail;
+    // The complaint of an earlier command that failed would come before a file's first line.
+    const mayFollowError = at > 0 && operator !== "&&";
+    parts.push(
+      ...flow.parts.map((part) =>
+        part.kind === "view" && mayFollowError ? { ...part, firstLine: undefined } : part,
+      ),
+    );
     if (exit === "set-up") exit = operator === "||" && flow.exit === "proof" ? "hidden" : flow.exit;
     else if (operator !== "&&" || flow.exit === "hidden") exit = "hidden";
   }
@@ -94,7 +105,11 @@ function pipelineFlow([source, ...stages]: readonly ShellNode[], shell: Shell): 
   const flow = flowOf(source, { ...shell });
   if (stages.length === 0) return flow;
   const parts = stages.reduce((input, stage) => throughStage(input, stage, { ...shell }), flow.parts);
-  return { parts, exit: shell.pipefail && flow.exit === "proof" ? "proof" : "hidden" };
+  const reportsFailure =
+    shell.pipefail &&
+    flow.exit === "proof" &&
+    stages.every((stage) => flowOf(stage, { ...shell }).exit !== "hidden");
+  return { parts, exit: reportsFailure ? "proof" : "hidden" };
 }
 
 function throughStage(input: readonly Part[], stage: ShellNode, shell: Shell): readonly Part[] {

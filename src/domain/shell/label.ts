@@ -1,7 +1,7 @@
 import { builtInsFor } from "../rules/built-in/rules.ts";
 import { fromSubcommand, hasSubcommands } from "../rules/options.ts";
 import { type Launch, launchOfCommand } from "./launchers.ts";
-import { isSetUp } from "./parts.ts";
+import { isSetUp } from "./set-up.ts";
 import { parseShell } from "./syntax.ts";
 
 const SUBCOMMAND = /^[a-z][\w:.-]{0,31}$/;
@@ -18,7 +18,7 @@ export function commandLabel(text: string): string {
   return (main && labelOf(main)) || "(shell)";
 }
 
-function labelOf({ program: { name, tool, args } }: Launch): string {
+export function labelOf({ program: { name, tool, args } }: Launch): string {
   let label = (tool || name).slice(0, MAX_NAME_CHARS);
   const isDivided =
     tool === "yarp" ||

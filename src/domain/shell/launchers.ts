@@ -23,6 +23,8 @@ const IN_CONTAINER: Launcher = { valued: "-e --env -u --user -w --workdir", oper
 const LAUNCHERS: Readonly<Record<string, Launcher>> = {
   env: { valued: "-u --unset -C --chdir" },
   "cross-env": {},
+  c8: { valued: "-r --reporter" },
+  nyc: { valued: "-r --reporter" },
   timeout: { valued: "-k --kill-after -s --signal", operands: 1 },
   gtimeout: { valued: "-k --kill-after -s --signal", operands: 1 },
   nice: { valued: "-n" },
@@ -98,9 +100,9 @@ function invocationOf([path = "", ...args]: readonly string[]): Invocation {
   const name = fileNameOf(path);
   // `./find` is somebody's script, whatever its name.
   const isInstalled =
-    !path.includes("/") || /(^|\/)(\.|s)?bin\/[^/]+$|\/(gradlew|mvnw|configure|manage\.py)$/.test(path);
+    !path.includes("/") || /^@|(^|\/)(\.|s)?bin\/[^/]+$|\/(gradlew|mvnw|configure|manage\.py)$/.test(path);
   const tool = name
-    .replace(/@.*$/, "")
+    .replace(/@.*/s, "")
     .replace(/^(python|pip|gcc|g\+\+|clang|clang\+\+|clang-tidy)-?[\d.]+$/, "$1");
   return { name, tool: isInstalled ? tool : "", args };
 }

@@ -1,10 +1,11 @@
 // What one simple command prints.
-import { exactForm } from "../rules/options.ts";
+import { exactForm, exactSetting } from "../rules/options.ts";
 import type { RuleSet } from "../rules/rule-set.ts";
 import { outputsOf } from "../rules/rule.ts";
 import { isSelected, type Selected, selectRule } from "../rules/select.ts";
 import type { OutputKind } from "../summary/treatment.ts";
 import { lineWindowOf } from "./file-views.ts";
+import { labelOf } from "./label.ts";
 import type { Launch } from "./launchers.ts";
 import { isKnown, type SimpleCommand } from "./syntax.ts";
 
@@ -20,9 +21,6 @@ export type Part =
       readonly selected?: Selected;
     };
 
-const QUIET =
-  /^(cd|export|unset|umask|ulimit|shopt|true|false|:|exit|test|\[|sleep|wait|mkdir|touch|rm|cp|mv|ln|chmod)$/;
-
 export function unknown(reason: string, hints: readonly OutputKind[] = []): Part {
   return { kind: "unknown", reason, hints };
 }
@@ -31,28 +29,13 @@ export function hintsOf(parts: readonly Part[]): OutputKind[] {
   return [...new Set(parts.flatMap((part) => (part.kind === "view" ? [] : part.hints)))];
 }
 
-/** Whether it only prepares for other commands, and prints nothing unless it fails. */
-export function isSetUp({ program: { name, tool, args } }: Launch): boolean {
-  if (name === "") return true;
-  if (tool === "source" || tool === ".")
-    return /(^|\/)(activate|\.?env|\.\w*(rc|profile))$/.test(args[0] ?? "");
-  // Without an operand, these print their settings.
-  if (tool === "set")
-    return (
-      args.length > 0 && !/^[-+]o$|^-\w*[xv]/.test(args.at(-1) ?? "") && !/^-\w*[xv]/.test(args[0] ?? "")
-    );
-  if (["export", "umask", "ulimit", "shopt"].includes(tool))
-    return args.some((word) => !word.startsWith("-"));
-  return QUIET.test(tool) && !args.some((word) => /^-(\w*v|-verbose|-help|$)/.test(word));
-}
-
 export function partOf(command: SimpleCommand, launch: Launch, rules: RuleSet): Part {
   const { program, invocations } = launch;
   const selection = selectRule(invocations, rules);
   const view = viewOf(command, launch);
   if (view && !(isSelected(selection) && selection.origin === "user" && selection.rule.action === "reduce"))
     return view;
-  if (selection === undefined) return unknown(`no rule covers ${program.name}`, hintsFromName(launch));
+  if (selection === undefined) return unknown(`no rule covers ${labelOf(launch)}`, hintsFromName(launch));
   if (!isSelected(selection)) {
     return unknown(`several rules match (${selection.candidates.map(({ rule }) => rule.id).join(", ")})`);
   }
@@ -61,9 +44,10 @@ export function partOf(command: SimpleCommand, launch: Launch, rules: RuleSet): 
     const reason = rule.action === "passthrough" ? "keeps this form exact" : "only passes lines on";
     return { kind: "unknown", reason: `rule ${rule.id} ${reason}`, hints: [], selected: selection };
   }
-  const settings = command.assignments.flatMap(({ value }) => value.slice(value.indexOf("=") + 1).split(" "));
   const named = [...(rule.match.argv_prefix ?? []), ...(rule.match.argv_contains_all ?? [])];
-  const exact = exactForm([...settings, ...program.args]);
+  const exact =
+    exactForm(program.args) ??
+    exactSetting([...command.assignments, ...command.words].map(({ value }) => value));
   const isAskedFor =
     selection.origin === "user" && named.some((token) => exact?.split("=")[0] === token.split("=")[0]);
   if (exact !== undefined && !isAskedFor)

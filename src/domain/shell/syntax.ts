@@ -45,7 +45,7 @@ const ALLOWED = new Set<Bash.SyntaxNode["type"]>([
   "Statement",
   "CompoundList",
   "AndOr",
-  "Pipeline",
+
   "Time",
   "Subshell",
   "BraceGroup",
@@ -54,11 +54,9 @@ const ALLOWED = new Set<Bash.SyntaxNode["type"]>([
   "Assignment",
   "Redirect",
   "FileDescriptor",
-  "Word",
   "Literal",
   "Glob",
   "SingleQuoted",
-  "DoubleQuoted",
   "AnsiCQuoted",
   "SimpleExpansion",
   "ParameterExpansion",
@@ -77,7 +75,8 @@ export function parseShell(text: string): Syntax {
   if (text.length > MAX_COMMAND_CHARS || nestsTooDeep(text)) return { commands: [] };
   const script = parse(text);
   const commands = new Map<Bash.Command, SimpleCommand>();
-  let allowed = !text.includes("\0");
+  // Bash joins a continued line before it reads what follows a `$`, and the parser does not.
+  let allowed = !/\0|\$\\\n/.test(text);
   let outsideWords = "";
   let position = 0;
   const visit = (node: Bash.SyntaxNode): void => {
@@ -117,6 +116,12 @@ function isAllowed(node: Bash.SyntaxNode, text: string): boolean {
       return !node.errors?.length;
     case "Statement":
       return !node.background;
+    case "Pipeline":
+      return node.commands.length > 0;
+    case "Word":
+      return !hidesSyntax(node.parts ?? [{ type: "Literal", text: node.text }]);
+    case "DoubleQuoted":
+      return !node.parts.some((part) => withoutEscapes(part.text).includes("$["));
     case "ParameterExpansion":
       return NAMED_PARAMETER.test(node.text);
     case "Redirect":
@@ -124,6 +129,18 @@ function isAllowed(node: Bash.SyntaxNode, text: string): boolean {
     default:
       return ALLOWED.has(node.type);
   }
+}
+
+/** The parser takes these for plain text. A last backslash is text to bash only at times. */
+function hidesSyntax(parts: readonly Pick<Bash.WordPart, "type" | "text">[]): boolean {
+  const unquoted = parts.map(({ type, text }) =>
+    type === "Literal" || type === "Glob" ? withoutEscapes(text) : "q",
+  );
+  return /[()\\]|\$\[/.test(unquoted.join(""));
+}
+
+function withoutEscapes(text: string): string {
+  return text.replaceAll(/\\./gs, (escape) => (escape === "\\\n" ? "" : "e"));
 }
 
 function treeOf(node: Bash.SyntaxNode, commands: ReadonlyMap<Bash.Command, SimpleCommand>): ShellNode {

@@ -5,7 +5,7 @@ import { BUILT_IN_TABLE, type Verdict } from "./table.ts";
 export const BUILT_IN_PACK = {
   id: "yarp-builtins",
   /** SHA-256 of the table as JSON. A test holds it true, which spares every plan the hashing. */
-  sourceDigest: "cf282383e9dcbf1f21d3187694c681412e7221a417217dc77a42d5055740e193",
+  sourceDigest: "9c2d774a5e6c6b3e6e27b68e4a99ab05ad2f4c22a0c0f1d44027ed08e004d4f2",
 };
 
 export interface BuiltIns {
@@ -39,9 +39,16 @@ export function builtInsFor(program: string): BuiltIns {
   for (const [family, verdicts] of entriesByProgram().get(program) ?? []) {
     for (const [verdict, forms] of Object.entries(verdicts) as [Verdict, string][]) {
       for (const form of forms.split("|")) {
-        const id = `${family}/${program}${form && "-"}${form.replace(/[+*]/g, "").replaceAll(" ", "-")}`;
-        if (verdict === "live") live.push(matchOf(program, form));
-        else if (!rules.has(id)) rules.set(id, ruleOf(id, matchOf(program, form), verdict));
+        const match = matchOf(program, form);
+        // Forms that differ only in case or punctuation are told apart by a number.
+        const name = `${family}/${`${program} ${form}`
+          .replaceAll("++", "xx")
+          .toLowerCase()
+          .match(/[a-z\d]+/g)
+          ?.join("-")}`;
+        const id = rules.has(name) ? `${name}-${rules.size}` : name;
+        if (verdict === "live") live.push(match);
+        else rules.set(id, ruleOf(id, match, verdict));
       }
     }
   }

@@ -16,15 +16,13 @@ import {
 
 const MANIFEST = "pack.json";
 const MAX_SOURCE_BYTES = 32 * 1024 * 1024;
-// Enough to list as many rules as a pack may hold.
-const MAX_MANIFEST_BYTES = 1024 * 1024;
 
 export function readSourcePack(files: PackFiles, folder: string): Pack {
   const digested: (Uint8Array | string)[] = ["yarp-rule-source-v1\0"];
   let total = 0;
-  const read = <T>(name: string, maxBytes: number, check: (json: unknown) => T): T =>
+  const read = <T>(name: string, check: (json: unknown) => T): T =>
     inFile(`${folder.replace(/\/$/, "")}/${name}`, () => {
-      const bytes = files.readInside(folder, name, maxBytes);
+      const bytes = files.readInside(folder, name, MAX_RULE_BYTES);
       if (bytes === undefined) throw invalid("no such file");
       total += bytes.length;
       if (total > MAX_SOURCE_BYTES) throw invalid(`with it the pack's files pass ${MAX_SOURCE_BYTES} bytes`);
@@ -34,7 +32,7 @@ export function readSourcePack(files: PackFiles, folder: string): Pack {
       return check(json);
     });
 
-  const manifest = read(MANIFEST, MAX_MANIFEST_BYTES, (json) => {
+  const manifest = read(MANIFEST, (json) => {
     const valid = checked(validate, json);
     checkPackId(valid.id);
     for (const path of valid.rules) checkRulePath(path);
@@ -42,7 +40,7 @@ export function readSourcePack(files: PackFiles, folder: string): Pack {
   });
   const fileOfRule = new Map<string, string>();
   const rules = manifest.rules.map((path) =>
-    read(path, MAX_RULE_BYTES, (json): Rule => {
+    read(path, (json): Rule => {
       const rule = checkedRule(json);
       if (fileOfRule.has(rule.id))
         throw invalid(`id '${rule.id}' is already used by ${fileOfRule.get(rule.id)}`);
