@@ -230,6 +230,7 @@ test("anything uncertain gets only the cap, with hints", () => {
     ],
     cap: [
       "$RUNNER test",
+      "coproc ".repeat(9000),
       `pytest ${"a ".repeat(MAX_COMMAND_CHARS)}`,
       `${"( ".repeat(5000)}pytest${" )".repeat(5000)}`,
     ],

@@ -65,7 +65,7 @@ test("whatever is on the allowlist is valid to bash -n", async () => {
     "time pytest -k a\\ b <in 2>>log |& cat # (note)\nls [ab]?",
   ];
   const pieces = [
-    ...`()(){}<>|&;'"\\$#!=[]*\` \n`,
+    ...`()(){}<>|&;'"\\$#!=[]*\` \n`.split(""),
     "",
     "2>",
     "&&",
@@ -111,7 +111,7 @@ test("whatever is on the allowlist is valid to bash -n", async () => {
 test("a wrapper hands yarp run the very words that bash would have run", async (t) => {
   const box = sandbox(t);
   box.write("project/a b.rs", "");
-  const pieces = [..."  '\"\\*?~#=a-;\n\r\té", "$'\\t'", "\\\n", "'$a'", "{a,b}", "[a]", "$", "!"];
+  const pieces = [..."  '\"\\*?~#=a-;\n\r\té".split(""), "$'\\t'", "\\\n", "'$a'", "{a,b}", "[a]", "$", "!"];
   const cases = (
     await sample(fc.tuple(joined([" ", "\n", "\u00a0"], 1), joined(pieces, 7), hostileWord), 1500)
   )

@@ -66,7 +66,7 @@ export function archiveCallOf(flags: FlagValues<typeof ARCHIVE_CALL_FLAGS>): Wra
   );
 }
 
-function rulesOf(
+export function rulesOf(
   flags: FlagValues<typeof RULE_FLAGS>,
   { rules }: Pick<Config, "rules">,
   services: Services,

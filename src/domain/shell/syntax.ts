@@ -3,7 +3,8 @@ import { forEachChild, parse } from "unbash";
 import type * as Bash from "unbash";
 
 export const MAX_COMMAND_CHARS = 65_536;
-export const MAX_NESTING = 32;
+const MAX_NESTING = 32;
+const MAX_TREE_DEPTH = 64;
 
 export interface Word {
   /** Without its quotes. Variables, substitutions and wildcards stand as typed. */
@@ -73,30 +74,38 @@ export function isKnown({ form }: Word): boolean {
 
 export function parseShell(text: string): Syntax {
   if (text.length > MAX_COMMAND_CHARS || nestsTooDeep(text)) return { commands: [] };
-  const script = parse(text);
+  try {
+    return syntaxOf(parse(text), text);
+  } catch (error) {
+    // Keywords nest too, and thousands of them overflow the parser's stack.
+    if (error instanceof RangeError) return { commands: [] };
+    throw error;
+  }
+}
+
+function syntaxOf(script: Bash.ParsedScript, text: string): Syntax {
   const commands = new Map<Bash.Command, SimpleCommand>();
   // Bash joins a continued line before it reads what follows a `$`, and the parser does not.
   let allowed = !/\0|\$\\\n/.test(text);
-  let outsideWords = "";
+  let betweenWords = "";
   let position = 0;
-  const visit = (node: Bash.SyntaxNode): void => {
-    allowed &&= isAllowed(node, text);
+  const claim = (start: number, end: number, standIn: string): void => {
+    if (start < position) return;
+    betweenWords += text.slice(position, start) + standIn;
+    position = end;
+  };
+  const visit = (node: Bash.SyntaxNode, depth: number): void => {
+    allowed &&= depth <= MAX_TREE_DEPTH && isAllowed(node, text);
+    if (depth > MAX_TREE_DEPTH) return;
     if (node.type === "Command") commands.set(node, simpleCommand(node, text));
-    if ((node.type === "Word" || node.type === "Assignment") && node.pos >= position) {
-      outsideWords += `${text.slice(position, node.pos)}w`;
-      position = node.end;
-    }
-    if (node.type === "Subshell") skip(node.pos);
-    forEachChild(node, visit);
-    if (node.type === "Subshell") skip(node.end - 1);
+    if (node.type === "Word" || node.type === "Assignment") claim(node.pos, node.end, "w");
+    if (node.type === "Subshell") claim(node.pos, node.pos + 1, " ");
+    forEachChild(node, (child) => visit(child, depth + 1));
+    if (node.type === "Subshell") claim(node.end - 1, node.end, " ");
   };
-  const skip = (parenthesis: number): void => {
-    outsideWords += `${text.slice(position, parenthesis)} `;
-    position = parenthesis + 1;
-  };
-  visit(script);
+  visit(script, 0);
   // The parser skips a stray parenthesis in silence.
-  const stray = /[()]/.test((outsideWords + text.slice(position)).replace(/#.*/g, ""));
+  const stray = /[()]/.test((betweenWords + text.slice(position)).replace(/#.*/g, ""));
   return { commands: [...commands.values()], ...(allowed && !stray && { tree: treeOf(script, commands) }) };
 }
 
