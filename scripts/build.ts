@@ -83,6 +83,14 @@ await Promise.all([
         format: "esm",
       }),
     ),
+  ...["hooks/claude-code/mod.ts"]
+    .filter((file) => existsSync(join(root, file)))
+    .map((file) =>
+      bundle("claude-code-mod.js", `export { register } from ${sourceOf(file)};`, {
+        format: "esm",
+        sourcemap: false,
+      }),
+    ),
 ]);
 
 // CommonJS starts faster than a module, and the launcher has no extension to say which it is.
