@@ -9,6 +9,8 @@ import { Savings } from "../domain/replay/savings.ts";
 import { usageError } from "./support/arguments.ts";
 import { defineCommand } from "./support/command.ts";
 import { complain, EXIT_CODES } from "./support/execute.ts";
+import { screenOf } from "./support/history/table.ts";
+import { savingsJson, savingsText } from "./support/replay-report.ts";
 
 /** More bad lines than this mean the wrong kind of file. */
 const MAX_BAD_LINES = 10;
@@ -55,7 +57,8 @@ export default defineCommand({
         else savings.add(call, shortened);
       }
     }
-    if (!flags.jsonl) stdout.write(flags.json ? `${JSON.stringify(savings, null, 2)}\n` : savings.toText());
+    if (flags.json) stdout.write(savingsJson(savings.report()));
+    else if (!flags.jsonl) stdout.write(savingsText(savings.report(), screenOf(services)));
     return badLines > 0 ? EXIT_CODES.data : 0;
   },
 });

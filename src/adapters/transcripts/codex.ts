@@ -1,7 +1,8 @@
 import { textOf } from "../../domain/capture/tool-call.ts";
+import { fieldsOf } from "../../domain/fields.ts";
 import { quoteWords } from "../../domain/shell/quote.ts";
 import type { PastCall } from "../../ports/transcripts.ts";
-import { contentOf, directoryEvents, fieldsOf, type Format, type Request, stringAt } from "./format.ts";
+import { contentOf, directoryEvents, type Format, type Request, stringAt } from "./format.ts";
 
 const SHELL_TOOLS: readonly string[] = [
   "exec_command",

@@ -1,8 +1,7 @@
 import type { ContentBlock } from "../../domain/archive/stored-result.ts";
 import { YarpError } from "../../domain/errors.ts";
+import { type Fields, fieldsOf } from "../../domain/fields.ts";
 import type { PastCall } from "../../ports/transcripts.ts";
-
-export type Fields = Readonly<Record<string, unknown>>;
 
 export interface Request {
   readonly name: string;
@@ -17,10 +16,6 @@ export type TranscriptEvent =
 
 /** Undefined for a line of another format. Throws a `YarpError` for a damaged line of its own. */
 export type Format = (line: Fields) => readonly TranscriptEvent[] | undefined;
-
-export function fieldsOf(value: unknown): Fields {
-  return typeof value === "object" && value !== null ? (value as Fields) : {};
-}
 
 export function stringAt(fields: Fields, key: string): string {
   const value = fields[key];

@@ -1,6 +1,7 @@
 import type { ContentBlock } from "../../domain/archive/stored-result.ts";
 import type { ToolOutput, ToolUse } from "../../domain/capture/tool-call.ts";
-import { blocksOf, contentOf, directoryEvents, fieldsOf, type Format, stringAt } from "./format.ts";
+import { fieldsOf } from "../../domain/fields.ts";
+import { blocksOf, contentOf, directoryEvents, type Format, stringAt } from "./format.ts";
 
 /** The translation that Pi's hook uses. */
 export interface PiPolicy {

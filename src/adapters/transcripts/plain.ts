@@ -1,5 +1,6 @@
 import { YarpError } from "../../domain/errors.ts";
-import { contentOf, type Fields, fieldsOf, type Format, stringAt } from "./format.ts";
+import { type Fields, fieldsOf } from "../../domain/fields.ts";
+import { contentOf, type Format, stringAt } from "./format.ts";
 import type { PiPolicy } from "./pi.ts";
 
 /** One whole call a line, from any host, treated as Pi would treat it. */

@@ -1,8 +1,9 @@
 import { createReadStream } from "node:fs";
 import { messageOf, YarpError } from "../../domain/errors.ts";
+import { fieldsOf } from "../../domain/fields.ts";
 import type { Terminal } from "../../ports/terminal.ts";
 import type { Transcripts } from "../../ports/transcripts.ts";
-import { fieldsOf, type Format, type TranscriptEvent } from "./format.ts";
+import { type Format, type TranscriptEvent } from "./format.ts";
 import { Pairing } from "./pairing.ts";
 
 const MAX_LINE_BYTES = 256 * 1024 ** 2;

@@ -1,7 +1,6 @@
 import type { PastCall } from "../../ports/transcripts.ts";
 import { textOf } from "../capture/tool-call.ts";
 import { commandLabel } from "../shell/label.ts";
-import { printable } from "../text/control-codes.ts";
 
 export interface Tally {
   calls: number;
@@ -10,11 +9,27 @@ export interface Tally {
   bytesAfter: number;
 }
 
-const MAX_TABLE_ROWS = 15;
-const MAX_NAME_CHARS = 40;
+export type NamedTally = readonly [name: string, tally: Tally];
+
+export interface SavingsReport {
+  readonly total: Tally;
+  readonly errors: number;
+  /** Both with the largest saving first. */
+  readonly byTool: readonly NamedTally[];
+  readonly byCommand: readonly NamedTally[];
+}
 
 const emptyTally = (): Tally => ({ calls: 0, shortened: 0, bytesBefore: 0, bytesAfter: 0 });
-const saved = (tally: Tally): number => tally.bytesBefore - tally.bytesAfter;
+export const saved = (tally: Tally): number => tally.bytesBefore - tally.bytesAfter;
+
+export function sum(a: Tally, b: Tally): Tally {
+  return {
+    calls: a.calls + b.calls,
+    shortened: a.shortened + b.shortened,
+    bytesBefore: a.bytesBefore + b.bytesBefore,
+    bytesAfter: a.bytesAfter + b.bytesAfter,
+  };
+}
 
 /** Adds up what shortening would have saved, against what the host did show. */
 export class Savings {
@@ -29,36 +44,18 @@ export class Savings {
     const command = "command" in use ? use.command : undefined;
     const tallies = [this.#total, tallyOf(this.#byTool, tool)];
     if (command !== undefined) tallies.push(tallyOf(this.#byCommand, commandLabel(command)));
-    for (const tally of tallies) {
-      tally.calls += 1;
-      tally.shortened += Number(shortened !== undefined);
-      tally.bytesBefore += bytesBefore;
-      tally.bytesAfter += bytesAfter;
-    }
+    const one = { calls: 1, shortened: Number(shortened !== undefined), bytesBefore, bytesAfter };
+    for (const tally of tallies) Object.assign(tally, sum(tally, one));
     this.#errors += Number(output.isError);
   }
 
-  toJSON(): object {
-    const { calls, ...sums } = this.#total;
+  report(): SavingsReport {
     return {
-      toolCalls: calls,
-      shellCalls: this.#byTool.get("bash")?.calls ?? 0,
+      total: this.#total,
       errors: this.#errors,
-      ...sums,
-      byTool: Object.fromEntries(ranked(this.#byTool)),
-      byCommand: Object.fromEntries(ranked(this.#byCommand)),
+      byTool: ranked(this.#byTool),
+      byCommand: ranked(this.#byCommand),
     };
-  }
-
-  toText(): string {
-    const tools = [heading("Tool"), ...rows(this.#byTool), row("total", this.#total)];
-    const commands = this.#byCommand.size === 0 ? [] : [[], heading("Command"), ...rows(this.#byCommand)];
-    const table = [...tools, ...commands];
-    const width = (column: number): number => Math.max(...table.map((cells) => cells[column]?.length ?? 0));
-    const lines = table.map((cells) =>
-      cells.map((cell, at) => (at === 0 ? cell.padEnd(width(at)) : cell.padStart(width(at)))).join("  "),
-    );
-    return `${lines.join("\n")}\n\nSavings are before anything that the agent would have fetched back.\n`;
   }
 }
 
@@ -68,35 +65,6 @@ function tallyOf(tallies: Map<string, Tally>, name: string): Tally {
   return tally;
 }
 
-function ranked(tallies: ReadonlyMap<string, Tally>): [string, Tally][] {
+function ranked(tallies: ReadonlyMap<string, Tally>): NamedTally[] {
   return [...tallies].toSorted(([, a], [, b]) => saved(b) - saved(a) || b.bytesBefore - a.bytesBefore);
-}
-
-function rows(tallies: ReadonlyMap<string, Tally>): string[][] {
-  const all = ranked(tallies);
-  const rest = all.splice(MAX_TABLE_ROWS);
-  const others = emptyTally();
-  for (const [, tally] of rest)
-    for (const key of Object.keys(others) as (keyof Tally)[]) others[key] += tally[key];
-  if (rest.length > 0) all.push([`(${rest.length} more)`, others]);
-  return all.map(([name, tally]) => row(name, tally));
-}
-
-const heading = (name: string): string[] => [
-  name,
-  "Calls",
-  "Shortened",
-  "Bytes before",
-  "Bytes after",
-  "Saved",
-];
-
-function row(name: string, tally: Tally): string[] {
-  const counts = [tally.calls, tally.shortened, tally.bytesBefore, tally.bytesAfter];
-  const share = Math.floor((100 * saved(tally)) / Math.max(1, tally.bytesBefore));
-  return [
-    printable(name).slice(0, MAX_NAME_CHARS),
-    ...counts.map((count) => count.toLocaleString("en-US")),
-    `${share}%`,
-  ];
 }
