@@ -2,6 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { stopBrokers } from "./brokers.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const YARP = join(ROOT, "dist/bin/yarp");
@@ -45,8 +46,11 @@ export function sandbox(t) {
       return file;
     },
     configure: (toml) => box.write(".config/yarp/config.toml", `version = 1\n${toml}\n`),
+    /** Ends the brokers of archives in this home, and waits until their archives are closed. */
+    stopBrokers: () => stopBrokers(home),
     dispose: async () => {
-      rmSync(home, { recursive: true, force: true });
+      await stopBrokers(home);
+      rmSync(home, { recursive: true, force: true, maxRetries: 5, retryDelay: 20 });
     },
   };
   t?.after(box.dispose);

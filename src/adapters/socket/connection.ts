@@ -1,0 +1,42 @@
+import { connect, type Socket } from "node:net";
+import { dirname } from "node:path";
+import { codeOf, messageOf, YarpError } from "../../domain/errors.ts";
+import type { Connection } from "../../ports/transport.ts";
+import { isOwn } from "./private-paths.ts";
+
+export function connectionOver(socket: Socket): Connection {
+  // Every error ends in `close`.
+  socket.on("error", () => {});
+  return {
+    listen(events) {
+      socket.on("data", (chunk: Buffer) => events.data(chunk));
+      if (socket.closed) process.nextTick(() => events.closed());
+      else socket.on("close", () => events.closed());
+    },
+    write(parts) {
+      // Each side waits for an answer before it writes again, so this peer sends without reading.
+      if (socket.writableLength > 0 && parts.length > 0) return void socket.destroy();
+      socket.cork();
+      for (const part of parts) socket.write(part);
+      socket.uncork();
+    },
+    pause: () => void socket.pause(),
+    resume: () => void socket.resume(),
+    close: () => void socket.destroy(),
+  };
+}
+
+/** Undefined if nobody listens there, or if someone else could. The socket keeps no process alive. */
+export function connectTo(path: string | undefined): Promise<Connection | undefined> {
+  if (path === undefined || !isOwn(dirname(path), "folder") || !isOwn(path, "socket")) {
+    return Promise.resolve(undefined);
+  }
+  return new Promise((resolve, reject) => {
+    const socket = connect(path, () => resolve(connectionOver(socket))).unref();
+    socket.once("error", (error) => {
+      if (["ENOENT", "ECONNREFUSED", "ECONNRESET", "EAGAIN"].includes(codeOf(error) ?? ""))
+        resolve(undefined);
+      else reject(new YarpError("io", `cannot reach the archive broker: ${messageOf(error)}`));
+    });
+  });
+}

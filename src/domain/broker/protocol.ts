@@ -1,0 +1,62 @@
+import type { ErrorObject, ValidateFunction } from "ajv";
+import type { Acknowledgement } from "../../ports/archive-writer.ts";
+import type { ArchiveOperation } from "../archive/operations.ts";
+import { YarpError } from "../errors.ts";
+
+export type { Valid as Envelope } from "./envelope.schema.ts";
+export type { Valid as Hello } from "./hello.schema.ts";
+export type { BrokerStatus, Valid as Reply } from "./reply.schema.ts";
+
+export const HANDSHAKE_SCHEMA = "yarp.archive-broker.v1";
+const MAX_ERROR_CHARS = 800;
+
+export type Failure = Extract<Acknowledgement, { ok: false }>;
+
+export function failure(cause: Failure["cause"], error: string): Failure {
+  return { ok: false, cause, error: error.slice(0, MAX_ERROR_CHARS) };
+}
+
+let utf8: InstanceType<typeof TextDecoder> | undefined;
+
+export function textOf(frame: Uint8Array): string {
+  try {
+    return (utf8 ??= new TextDecoder("utf-8", { fatal: true })).decode(frame);
+  } catch {
+    throw new YarpError("data", "the frame is not valid UTF-8");
+  }
+}
+
+export function parseJson(frame: Uint8Array): unknown {
+  const text = textOf(frame);
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's own message quotes the text.
+    throw new YarpError("data", "the frame is not valid JSON");
+  }
+}
+
+/** Throws a `YarpError` that names the field at fault, and no value. */
+export function checked<T>(what: string, value: unknown, validate: ValidateFunction<T>): T {
+  if (validate(value)) return value;
+  throw new YarpError("data", `invalid ${what}: ${describe(validate.errors?.[0])}`);
+}
+
+function describe(error: ErrorObject | undefined): string {
+  const { keyword, instancePath = "", message = "", params = {} } = error ?? {};
+  const field = (name: unknown): string => `${instancePath}/${String(name).slice(0, 40)}`.slice(1);
+  if (keyword === "discriminator") return "unknown operation";
+  if (keyword === "required") return `${field(params.missingProperty)} is missing`;
+  if (keyword === "additionalProperties") return `unknown field ${field(params.additionalProperty)}`;
+  const allowed: unknown = params.allowedValue ?? params.allowedValues;
+  const need = allowed === undefined ? message : `must be ${[allowed].flat().map(String).join(" or ")}`;
+  return `${instancePath.slice(1) || "it"} ${need}`;
+}
+
+/** Operations with one key are applied one at a time, in order. */
+export function orderKeyOf(operation: ArchiveOperation): string {
+  if (!("session" in operation)) return "maintenance";
+  const { agent, account, sourceSessionId } = operation.session;
+  const { sourceCallId } = operation.operation === "begin_call" ? operation.call : operation;
+  return JSON.stringify([agent, account, sourceSessionId, sourceCallId]);
+}

@@ -1,0 +1,49 @@
+import type { ArchiveOperation, IngestOperation } from "../archive/operations.ts";
+import { messageOf, YarpError } from "../errors.ts";
+import { checked, failure, type Failure, parseJson, textOf } from "./protocol.ts";
+import { validate } from "./request.validator.cjs";
+
+const INGEST_OPERATIONS: Readonly<Record<IngestOperation["operation"], true>> = {
+  begin_call: true,
+  result_before: true,
+  result_text: true,
+  stage_result: true,
+  update_final_result: true,
+  finish_call: true,
+};
+
+/** The `requestId` is given whenever the frame has a sound one, so that even a refusal can be matched. */
+export type DecodedRequest = { readonly requestId: string | undefined } & (
+  | { readonly operation: ArchiveOperation }
+  | { readonly refusal: Failure }
+);
+
+export function decodeRequest(frame: Uint8Array, purpose: "write" | "ingest"): DecodedRequest {
+  let requestId: string | undefined;
+  try {
+    const fields = parseJson(frame) as Record<string, unknown> | null;
+    requestId = digitsOf(fields?.requestId, frame);
+    // Our own client sends an unchanged input once.
+    if (purpose === "write" && fields?.operation === "begin_call" && !("inputAfter" in fields)) {
+      fields.inputAfter = fields.inputBefore;
+    }
+    const operation = checked("request", fields, validate);
+    if (purpose === "ingest" && !(operation.operation in INGEST_OPERATIONS)) {
+      throw new YarpError("data", "invalid request: unknown operation");
+    }
+    return { requestId, operation };
+  } catch (error) {
+    return { requestId, refusal: failure("rejected", messageOf(error)) };
+  }
+}
+
+function digitsOf(requestId: unknown, frame: Uint8Array): string | undefined {
+  if (typeof requestId !== "number" || !Number.isInteger(requestId)) return undefined;
+  if (requestId < 0 || requestId > 2 ** 64) return undefined;
+  if (Number.isSafeInteger(requestId)) return String(requestId);
+  // Parsing has rounded it, so its digits are taken from the text.
+  const exact = JSON.parse(textOf(frame), (key, value: unknown, context?: { source?: string }) =>
+    key === "requestId" ? context?.source : value,
+  ) as { requestId: string };
+  return /^\d+$/.test(exact.requestId) ? exact.requestId : String(requestId);
+}

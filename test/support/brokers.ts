@@ -1,0 +1,53 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { connect } from "node:net";
+import { join } from "node:path";
+
+/** What an archive's broker published: `{ socket, pid }`. It stays behind if the broker is killed. */
+export function addressOf(archive) {
+  try {
+    return JSON.parse(readFileSync(`${archive}.broker`, "utf8"));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Signals an archive's broker and waits for it to let go. False if there was none: only a socket that
+ * takes a connection proves that the published process id is still the broker's.
+ */
+export function signalBroker(archive, signal) {
+  const address = addressOf(archive);
+  if (address === undefined) return Promise.resolve(false);
+  const send = (name) => {
+    try {
+      return process.kill(address.pid, name);
+    } catch {
+      return false;
+    }
+  };
+  return new Promise((resolve) => {
+    let [wasSent, timer] = [false, undefined];
+    const socket = connect(address.socket, () => {
+      wasSent = send(signal);
+      timer = setTimeout(send, 5000, "SIGKILL");
+    });
+    socket.on("error", () => {}).resume();
+    socket.on("close", () => (clearTimeout(timer), resolve(wasSent)));
+  });
+}
+
+export function stopBrokers(folder) {
+  return Promise.all(archivesIn(folder).map((archive) => signalBroker(archive, "SIGTERM")));
+}
+
+function archivesIn(folder) {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) return entry.name === "node_modules" ? [] : archivesIn(path);
+      return path.endsWith(".broker") ? [path.slice(0, -".broker".length)] : [];
+    });
+  } catch {
+    return [];
+  }
+}
