@@ -43,6 +43,8 @@ function bundle(
     cwd: root,
     platform: "node",
     external: ["typescript"],
+    // What one bundle loads on demand, another may need from the start.
+    checks: { ineffectiveDynamicImport: false },
     resolve: { mainFields: ["module", "main"] },
     // Only the polyfill is imported for its effect, so what a bundle does not use can go.
     treeshake: { moduleSideEffects: (id) => id.includes("reflect-metadata") || id.includes("/bin/yarp.ts") },
