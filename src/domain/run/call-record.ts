@@ -1,7 +1,7 @@
 import type { ArchiveWriter } from "../../ports/archive-writer.ts";
 import type { Clock } from "../../ports/clock.ts";
 import type { CallKey } from "../archive/model.ts";
-import type { CaptureOperation } from "../archive/operations.ts";
+import type { CaptureOperation, Receipt } from "../archive/operations.ts";
 import type { StoredResult } from "../archive/stored-result.ts";
 import { YarpError } from "../errors.ts";
 import type { Shortened } from "../summary/shortener.ts";
@@ -35,14 +35,10 @@ export interface Results {
   readonly after: StoredResult;
 }
 
-async function commit(
-  writer: ArchiveWriter,
-  operation: CaptureOperation,
-  bytes = 0,
-): Promise<string | undefined> {
+async function commit(writer: ArchiveWriter, operation: CaptureOperation, bytes = 0): Promise<Receipt> {
   const answer = await writer.send(operation, DEADLINE_MS + Math.ceil(bytes / SLOWEST_BYTES_PER_MS));
   if (!answer.ok) throw new YarpError("io", answer.error);
-  return answer.archiveRef;
+  return answer;
 }
 
 /** A call that a host has begun, and will finish. */
@@ -80,7 +76,7 @@ export function ownCall(
     key,
     reservedBytes: 0,
     async begin() {
-      const ref = await commit(writer, {
+      const { archiveRef: ref } = await commit(writer, {
         operation: "begin_call",
         session: { ...session, startedAtMs },
         call: { sourceCallId, toolName: "bash", workingDirectory, startedAtMs, requiresStreams: false },
@@ -119,7 +115,8 @@ export async function commitStreams(
   const operation: CaptureOperation = shortened
     ? { operation: "capture_streams", ...streams, shown: shortened.texts }
     : { operation: "capture_passthrough_streams", ...streams };
-  await commit(writer, operation, stdout.bytes + stderr.bytes);
+  const { streamsSkipped } = await commit(writer, operation, stdout.bytes + stderr.bytes);
+  if (streamsSkipped) throw new YarpError("data", "a stream passed the limit of 64 MiB after compression");
 }
 
 /** To be taken before the output is delivered. */
