@@ -59,6 +59,7 @@ test("an invalid rule is refused with its file and the cause", (t) => {
     [matching({ program: [] }), "match.program must not have fewer than 1"],
     [matching({ program: numbered(33) }), "more than 32"],
     [matching({ program: ["bin/a"] }), "not a path"],
+    [matching({ program: ["a "] }), "ends with a space"],
     [matching({ program: [""] }), "match.program must have 1 to"],
     [matching({ argv_prefix: numbered(65) }), "more than 64"],
     [matching({ argv_prefix: ["a\0"] }), "NUL"],

@@ -83,7 +83,8 @@ function headOf(
 }
 
 export function integer(value: number, bytes: 2 | 4 | 8): Buffer {
-  const buffer = Buffer.alloc(bytes);
+  // From the shared pool: a large index is made of thousands of these.
+  const buffer = Buffer.allocUnsafe(bytes).fill(0);
   buffer.writeUIntLE(value, 0, Math.min(bytes, 4));
   return buffer;
 }

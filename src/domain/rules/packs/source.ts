@@ -12,6 +12,7 @@ import {
   invalid,
   MAX_RULE_BYTES,
   parseJson,
+  withoutDefaults,
 } from "./validation.ts";
 
 const MANIFEST = "pack.json";
@@ -41,7 +42,7 @@ export function readSourcePack(files: PackFiles, folder: string): Pack {
   const fileOfRule = new Map<string, string>();
   const rules = manifest.rules.map((path) =>
     read(path, (json): Rule => {
-      const rule = checkedRule(json);
+      const rule = withoutDefaults(checkedRule(json));
       if (fileOfRule.has(rule.id))
         throw invalid(`id '${rule.id}' is already used by ${fileOfRule.get(rule.id)}`);
       fileOfRule.set(rule.id, path);

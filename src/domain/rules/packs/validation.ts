@@ -9,6 +9,7 @@ import { validate } from "./rule.validator.cjs";
 export const MAX_RULES = 10_000;
 export const MAX_RULE_BYTES = 64 * 1024;
 
+const UTF8 = /* @__PURE__ */ new TextDecoder("utf-8", { fatal: true });
 const MAX_ID_CHARS = 128;
 const MAX_PATTERNS = 256;
 const MAX_TEXT_BYTES = 4096;
@@ -34,7 +35,7 @@ export function inFile<T>(place: string, read: () => T): T {
 
 export function parseJson(bytes: Uint8Array): unknown {
   try {
-    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    return JSON.parse(UTF8.decode(bytes));
   } catch (error) {
     throw invalid(
       error instanceof SyntaxError ? `it is not valid JSON: ${messageOf(error)}` : "it is not UTF-8 text",
@@ -68,7 +69,6 @@ function checkId(id: string, form: RegExp, separators: string): void {
     throw invalid(`id '${id}' must be a-z and 0-9, joined by single separators (${separators})`);
 }
 
-/** The rule in its canonical form, without defaults and empty lists. */
 export function checkedRule(json: unknown): Rule {
   const rule = checked(validate, withoutNulls(json));
   checkId(rule.id, /^[a-z\d]+([._/-][a-z\d]+)*$/, ". _ - /");
@@ -85,6 +85,11 @@ export function checkedRule(json: unknown): Rule {
     }
   }
   if (rule.reducer) checkReducer(rule.reducer);
+  return rule as Rule;
+}
+
+/** As a compiled pack stores it: without defaults and empty lists. */
+export function withoutDefaults(rule: Rule): Rule {
   return JSON.parse(
     JSON.stringify(rule, (key, value: unknown) => (isDefault(key, value) ? undefined : value)),
   ) as Rule;
@@ -108,6 +113,7 @@ function isDefault(key: string, value: unknown): boolean {
 function checkMatch({ program, argv_prefix: prefix = [], argv_contains_all: contained = [] }: Match): void {
   for (const name of program) {
     checkText("match.program", name);
+    if (name !== name.trim()) throw invalid(`match.program '${name}' begins or ends with a space`);
     if (/[/\\]/.test(name)) throw invalid(`match.program takes names, not a path like '${name}'`);
   }
   for (const token of prefix) checkText("match.argv_prefix", token);
