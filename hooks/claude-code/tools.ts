@@ -1,0 +1,125 @@
+/** What Claude Code's tools do and the shapes of their results. Pure, so that `yarp replay` shares it. */
+import type { ContentBlock } from "../../src/domain/archive/stored-result.ts";
+import { textOf, type ToolOutput, type ToolUse, withText } from "../../src/domain/capture/tool-call.ts";
+import { type Fields, fieldsOf } from "../../src/domain/fields.ts";
+
+const PREVIEW_CHARS = 2000;
+const EXIT_LINE = /^Exit code (\d+)(?:\n|$)/;
+/** Where Claude Code took the middle out of an error. */
+export const ERROR_GAP = /\n\n\.\.\. \[\d+ characters truncated\] \.\.\.\n\n/;
+
+const isMcp = (toolName: string): boolean => toolName.startsWith("mcp__");
+const textAt = (value: unknown): string => (typeof value === "string" ? value : "");
+const lines = (...parts: unknown[]): string => parts.map(textAt).filter(Boolean).join("\n");
+const blocks = (text: string): ContentBlock[] => [{ type: "text", text }];
+
+/** `Read` is among the exact tools because Claude Code numbers the lines of whatever it is given. */
+export function toolUse(toolName: string, input: unknown): ToolUse {
+  const { command } = fieldsOf(input);
+  if (toolName === "Bash" && typeof command === "string") return { kind: "shell", command };
+  if (toolName === "Grep") return { kind: "search" };
+  if (toolName === "Glob") return { kind: "list" };
+  return { kind: isMcp(toolName) ? "other" : "exact" };
+}
+
+/** A tool's `tool_response`, which a transcript calls `toolUseResult`. */
+export function toolOutput(toolName: string, response: unknown): ToolOutput {
+  const fields = fieldsOf(response);
+  if (toolName === "Bash") return shellOutput(fields);
+  if (toolName === "Grep" || toolName === "Glob") return searchOutput(fields);
+  if (typeof response === "string") return plain(blocks(response));
+  if (Array.isArray(response) && response.every((block) => "type" in fieldsOf(block))) {
+    return plain(response as ContentBlock[]);
+  }
+  const { content, ...file } = fieldsOf(fields.file);
+  if (typeof content === "string") return { ...plain(blocks(content)), extras: { file } };
+  // Claude Code words these for the model itself, so there is no text to keep.
+  return { ...plain([]), extras: { response } };
+}
+
+/** The text of a failed call, as the model would get it. */
+export function failureOutput(toolName: string, error: string): ToolOutput {
+  const exit = toolName === "Bash" ? EXIT_LINE.exec(error) : null;
+  return {
+    content: blocks(error),
+    isError: true,
+    ...(exit && { exitCode: Number(exit[1]) }),
+    text: error.slice(exit?.[0].length),
+    notices: exit?.[0].trimEnd() ?? "",
+    completeness: ERROR_GAP.test(error) ? "incomplete" : "unknown",
+  };
+}
+
+/** Whether a response has a place for a shortened text. */
+export function isReplaceable(toolName: string, response: unknown): boolean {
+  const { stdout, isImage, structuredContent, backgroundTaskId } = fieldsOf(response);
+  if (toolName !== "Bash") return true;
+  // A task that went to the background has more to print, and its notice is not ours to count in the cap.
+  return typeof stdout === "string" && !isImage && !structuredContent && backgroundTaskId === undefined;
+}
+
+/** The response with `text` in the place of its text and notices. Claude Code ignores any other shape. */
+export function withShortened(toolName: string, response: unknown, text: string): unknown {
+  const fields = fieldsOf(response);
+  if (toolName === "Bash") {
+    // While the saved file is named, only a preview of `stdout` is shown.
+    const dropped = { persistedOutputPath: undefined, persistedOutputSize: undefined };
+    const notices = { staleReadFileStateHint: undefined, ghRateLimitHint: undefined };
+    return { ...fields, ...dropped, ...notices, stdout: text, stderr: "" };
+  }
+  if (toolName === "Grep")
+    return { mode: "content", numFiles: fields.numFiles, filenames: [], content: text };
+  if (toolName === "Glob") return { ...fields, filenames: [text], truncated: false };
+  return Array.isArray(response) ? withText(response as ContentBlock[], text) : text;
+}
+
+function plain(content: readonly ContentBlock[]): ToolOutput {
+  return { content, isError: false, text: textOf(content), notices: "", completeness: "unknown" };
+}
+
+function shellOutput({ stdout, stderr, ...extras }: Fields): ToolOutput {
+  const text = textAt(stdout);
+  const path = textAt(extras.persistedOutputPath);
+  // Both streams are in `stdout`. What is in `stderr` comes from Claude Code.
+  const notices = lines(textAt(stderr).trim(), extras.staleReadFileStateHint, extras.ghRateLimitHint);
+  const shown = path ? preview(text, path, Number(extras.persistedOutputSize)) : text;
+  const isPartial = path !== "" || extras.interrupted === true || extras.backgroundTaskId !== undefined;
+  // Some exit codes, such as grep's 1, count as a success and are not given.
+  const isZero = !extras.interrupted && !extras.backgroundTaskId && !extras.returnCodeInterpretation;
+  return {
+    content: blocks(lines(shown, notices)),
+    isError: extras.interrupted === true,
+    ...(isZero && { exitCode: 0 }),
+    extras,
+    text,
+    notices,
+    completeness: isPartial ? "incomplete" : "complete",
+    ...(path && { fullOutputPath: path }),
+  };
+}
+
+/** All that Claude Code shows of a saved output, and so what savings must be counted against. */
+function preview(text: string, path: string, bytes: number): string {
+  const [unit, scale] = bytes < 2 ** 20 ? ["KB", 2 ** 10] : ["MB", 2 ** 20];
+  const lineEnd = text.lastIndexOf("\n", PREVIEW_CHARS - 1);
+  return lines(
+    "<persisted-output>",
+    `Output too large (${Number((bytes / scale).toFixed(1))}${unit}). Full output saved to: ${path}\n`,
+    "Preview (first 2KB):",
+    text.slice(0, lineEnd > PREVIEW_CHARS / 2 ? lineEnd : PREVIEW_CHARS),
+    "...\n</persisted-output>",
+  );
+}
+
+function searchOutput({ content, filenames, ...extras }: Fields): ToolOutput {
+  const text = textAt(content) || (Array.isArray(filenames) ? filenames.join("\n") : "");
+  const { appliedLimit, appliedOffset = 0, truncated, timedOut } = extras;
+  const notices = lines(
+    typeof appliedLimit === "number" &&
+      `[The search stopped at its limit of ${appliedLimit}. Use offset=${Number(appliedOffset) + appliedLimit} for more.]`,
+    truncated === true && "[More files match than were listed. Use a narrower path or pattern.]",
+    timedOut === true && "[The search was stopped before its end, so more may match.]",
+  );
+  const completeness = notices ? "incomplete" : "complete";
+  return { content: blocks(lines(text, notices)), isError: false, extras, text, notices, completeness };
+}
