@@ -62,7 +62,9 @@ export async function driveClaude(box, turns, { args = [], env = {} } = {}) {
     "--permission-mode",
     "default",
   ];
-  return run(box, CLAUDE, [...headless, ...args], { ...offline, ...env }, model.script).finally(model.close);
+  return run(box, CLAUDE, [...headless, ...args], { ...offline, ...env }, model.script).finally(() =>
+    model.close(),
+  );
 }
 
 export async function driveOpenCode(box, turns, { config = {}, env = {} } = {}) {
@@ -80,7 +82,7 @@ export async function driveOpenCode(box, turns, { config = {}, env = {} } = {}) 
     // OpenCode installs its plugin types into each configuration folder.
     npm_config_offline: "true",
   };
-  return run(box, OPENCODE, ["run", "--title", "test", "go"], { ...offline, ...env }, model).finally(
-    model.close,
+  return run(box, OPENCODE, ["run", "--title", "test", "go"], { ...offline, ...env }, model).finally(() =>
+    model.close(),
   );
 }
