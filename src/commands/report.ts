@@ -1,49 +1,18 @@
 import { resolve } from "node:path";
-import { environment, type Services } from "../container.ts";
+import { environment } from "../container.ts";
 import { config } from "../container/config.ts";
 import { archiveReader, privateFileWriter } from "../container/recovery.ts";
-import { adviceFor } from "../domain/history/advice.ts";
 import { jsonText } from "../domain/history/call-json.ts";
-import { recordOf } from "../domain/history/call-record.ts";
-import { SavingsLedger } from "../domain/history/savings.ts";
-import { readEach, type WalkObserver } from "../domain/history/walk.ts";
-import { commandLabel } from "../domain/shell/label.ts";
+import { reportOn } from "../domain/history/report.ts";
 import { printable } from "../domain/text/control-codes.ts";
-import type { CallFilter } from "../ports/archive-reader.ts";
 import { defineCommand } from "./support/command.ts";
 import { filterOf, limitOf, SCOPE_FLAGS } from "./support/history/call-filter.ts";
-import { localDay } from "./support/history/format.ts";
 import { reportPage } from "./support/history/report-page.ts";
 import { reportText } from "./support/history/report-text.ts";
-import { BYTES_PER_TOKEN, type Report } from "./support/history/report-words.ts";
 import { screenOf } from "./support/history/table.ts";
 import { walking } from "./support/history/walking.ts";
 
 const LATEST_CALLS = 30_000;
-
-async function reportOn(
-  services: Services,
-  filter: CallFilter,
-  limit: number,
-  observer: WalkObserver,
-): Promise<Report> {
-  const reader = services.get(archiveReader);
-  const ledger = new SavingsLedger({ day: localDay, command: commandLabel });
-  let calls = 0;
-  for await (const record of readEach(reader, reader.calls(filter, "newest-first"), observer, (call) =>
-    recordOf(reader, call),
-  )) {
-    if (++calls > limit) break;
-    ledger.add(record);
-  }
-  const savings = ledger.finish();
-  return {
-    ...savings,
-    leavesOutOlderCalls: calls > limit,
-    estimatedTokensSaved: Math.trunc(savings.total.savedBytes / BYTES_PER_TOKEN),
-    advice: adviceFor(savings, services.get(config)),
-  };
-}
 
 export default defineCommand({
   summary: "Report what YARP saved, net of what the agent fetched back.",
@@ -66,7 +35,12 @@ export default defineCommand({
     const filter = filterOf(flags, services);
     const limit = limitOf(flags.limit) ?? (flags.since === undefined ? LATEST_CALLS : Infinity);
     return walking(services, async ({ observer, print }) => {
-      const report = await reportOn(services, filter, limit, observer);
+      const report = await reportOn(
+        services.get(archiveReader),
+        { filter, limit },
+        services.get(config),
+        observer,
+      );
       if (flags.html !== undefined) {
         services.get(privateFileWriter)(
           resolve(services.get(environment).workingDirectory, flags.html),

@@ -47,7 +47,7 @@ const line = fc.string({
 });
 
 test("skipping ahead selects exactly the lines that the engine alone selects", () => {
-  fc.assert(
+  return fc.assert(
     fc.property(
       expression,
       fc.boolean(),

@@ -1,5 +1,5 @@
 import type { SQLInputValue } from "node:sqlite";
-import type { ArchivedCall, CallFilter } from "../../ports/archive-reader.ts";
+import type { ArchivedCall, CallFilter, Snapshot } from "../../ports/archive-reader.ts";
 
 export interface Condition {
   readonly sql: string;
@@ -8,9 +8,10 @@ export interface Condition {
 
 export interface CallRow {
   readonly id: number;
-  /** The other columns and the snapshots come as JSON, as node:sqlite is slow to hand over many values. */
+  /** The other columns as one array, as node:sqlite is slow to hand over many values. */
   readonly json: string;
-  readonly snapshots: string;
+  /** Three words for each. */
+  readonly snapshots: string | null;
 }
 
 type CallColumns = [
@@ -32,10 +33,22 @@ type CallColumns = [
 export function selectCalls(ids: string, order: string): string {
   return `SELECT c.id, json_array(c.archive_ref, s.agent, s.account, s.source_session_id, c.source_call_id,
       c.tool_name, c.model, c.working_directory, c.started_at_ms, c.finished_at_ms, c.is_error, c.executed) AS json,
-      (SELECT json_group_object(subject || '/' || stage,
-          json_object('digest', lower(hex(payload_sha256)), 'completeness', source_completeness))
+      (SELECT lower(group_concat(
+          subject || '/' || stage || ' ' || hex(payload_sha256) || ' ' || coalesce(source_completeness, ''), ' '))
         FROM snapshots WHERE tool_call_id = c.id) AS snapshots
     FROM tool_calls c CROSS JOIN sessions s ON s.id = c.session_id WHERE c.id IN (${ids}) ORDER BY ${order}`;
+}
+
+function snapshotsOf(text: string | null): ArchivedCall["snapshots"] {
+  const words = text?.split(" ") ?? [];
+  const snapshots: Record<string, Snapshot> = {};
+  for (let at = 0; at < words.length; at += 3) {
+    snapshots[words[at] as string] = {
+      digest: words[at + 1],
+      completeness: words[at + 2] || null,
+    } as Snapshot;
+  }
+  return snapshots;
 }
 
 export function callOf({ json, snapshots }: CallRow): ArchivedCall {
@@ -53,7 +66,7 @@ export function callOf({ json, snapshots }: CallRow): ArchivedCall {
     finishedAtMs,
     isError: isError === null ? null : isError === 1,
     executed: executed === null ? null : executed === 1,
-    snapshots: JSON.parse(snapshots) as ArchivedCall["snapshots"],
+    snapshots: snapshotsOf(snapshots),
   };
 }
 

@@ -16,13 +16,15 @@ import { storeError } from "./driver.ts";
 import { openForReading } from "./open-for-reading.ts";
 
 const FIRST_PAGE_CALLS = 32;
-const MOST_PAGE_CALLS = 512;
+const MOST_PAGE_CALLS = 256;
 /** Up to so many calls are quicker to sort than to pick out of all calls by time. */
 const FEW_CALLS = 4096;
+const MOST_BYTES_FETCHED_AHEAD = 32 * 1024;
 
 export class SqliteReader implements ArchiveReader {
   readonly #path: string;
   readonly #statements = new Map<string, StatementSync>();
+  readonly #ahead = new Map<string, StoredPayload>();
   #database: DatabaseSync | undefined;
 
   constructor(path: string) {
@@ -66,29 +68,32 @@ export class SqliteReader implements ArchiveReader {
     let cursor = [startMs, -Infinity];
     for (let size = FIRST_PAGE_CALLS; ; size = Math.min(2 * size, MOST_PAGE_CALLS)) {
       const rows = this.#query<CallRow>(sql, ...cursor, endMs, ...values, size);
-      for (const row of rows) {
-        const call = callOf(row);
-        cursor = [call.startedAtMs, row.id];
-        yield call;
-      }
-      if (rows.length < size) return;
+      const calls = rows.map(callOf);
+      this.#fetchAhead(calls);
+      yield* calls;
+      const [lastRow, lastCall] = [rows[size - 1], calls[size - 1]];
+      if (lastRow === undefined || lastCall === undefined) return;
+      cursor = [lastCall.startedAtMs, lastRow.id];
     }
   }
 
   byteLength(snapshot: Snapshot): number {
-    return this.#payload<{ bytes: number }>("uncompressed_byte_length AS bytes", snapshot).bytes;
+    const ahead = this.#ahead.get(snapshot.digest);
+    return (ahead ?? this.#payload<{ rawBytes: number }>("uncompressed_byte_length AS rawBytes", snapshot))
+      .rawBytes;
   }
 
   bytes(snapshot: Snapshot): Uint8Array {
-    return decodePayload(this.#payload<StoredPayload>(PAYLOAD_COLUMNS, snapshot));
+    return decodePayload(this.#stored(snapshot));
   }
 
   chunks(snapshot: Snapshot): AsyncIterable<Uint8Array> {
-    return payloadChunks(this.#payload<StoredPayload>(PAYLOAD_COLUMNS, snapshot));
+    return payloadChunks(this.#stored(snapshot));
   }
 
   close(): void {
     this.#statements.clear();
+    this.#ahead.clear();
     this.#database?.close();
     this.#database = undefined;
   }
@@ -97,6 +102,28 @@ export class SqliteReader implements ArchiveReader {
     return (
       this.#query(`SELECT 1 FROM tool_calls WHERE ${sql} LIMIT 1 OFFSET ${FEW_CALLS}`, ...values).length === 0
     );
+  }
+
+  /** One read for the small inputs and results of a page costs half as much as one for each. */
+  #fetchAhead(calls: readonly ArchivedCall[]): void {
+    const digests = new Set<string | undefined>();
+    for (const { snapshots } of calls) {
+      digests.add(snapshots["input/before"]?.digest);
+      digests.add(snapshots["result/before"]?.digest).add(snapshots["result/after"]?.digest);
+    }
+    const rows = this.#query<Omit<StoredPayload, "sha256"> & { digest: string }>(
+      `SELECT value AS digest, compression, uncompressed_byte_length AS rawBytes, body FROM json_each(?)
+      CROSS JOIN payloads ON sha256 = unhex(value) WHERE length(body) <= ${MOST_BYTES_FETCHED_AHEAD}`,
+      JSON.stringify([...digests]),
+    );
+    this.#ahead.clear();
+    for (const { digest, compression, rawBytes, body } of rows) {
+      this.#ahead.set(digest, { sha256: Buffer.from(digest, "hex"), compression, rawBytes, body });
+    }
+  }
+
+  #stored(snapshot: Snapshot): StoredPayload {
+    return this.#ahead.get(snapshot.digest) ?? this.#payload(PAYLOAD_COLUMNS, snapshot);
   }
 
   #payload<Row>(columns: string, { digest }: Snapshot): Row {

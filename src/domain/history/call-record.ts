@@ -6,17 +6,13 @@ import { commandOf, jsonAt, type ResultView, viewOfResult } from "./stored-json.
 
 export type CallStatus = "ok" | "failed" | "refused" | "unfinished";
 
-/** One call, with what YARP did to it. */
-export interface CallRecord {
+/** How a call ended, and what YARP did to its result. */
+export interface CallEffect {
   readonly call: ArchivedCall;
-  readonly input: unknown;
-  readonly command: string | null;
   readonly status: CallStatus;
   readonly exitCode: number | null;
   /** The result went to a script, and reached no model. */
   readonly nested: boolean;
-  /** The result as the host gave it to YARP, and as the model got it. */
-  readonly hostText: string;
   readonly shownText: string;
   readonly shortening: ShorteningKind | null;
   /** The text that the model would have got without YARP, and the text that it got. */
@@ -24,6 +20,11 @@ export interface CallRecord {
   readonly bytesAfter: number;
   /** `yarp run` shortened the output before any host saw it, so `bytesBefore` assumes the host's own cut. */
   readonly beforeIsAssumed: boolean;
+}
+
+export interface CallRecord extends CallEffect {
+  readonly input: unknown;
+  readonly command: string | null;
 }
 
 /** The tightest limits that agent hosts put on a command's output by default. */
@@ -59,9 +60,8 @@ function shorteningOf(call: ArchivedCall, shown: ResultView, changed: boolean): 
   return shown.text.includes("byte(s) capped at") ? "cap" : "summary";
 }
 
-export async function recordOf(reader: ArchiveReader, call: ArchivedCall): Promise<CallRecord> {
-  const { "input/before": inputSnapshot, "result/before": before, "result/after": after } = call.snapshots;
-  const input = jsonAt(reader, inputSnapshot);
+export async function effectOf(reader: ArchiveReader, call: ArchivedCall): Promise<CallEffect> {
+  const { "result/before": before, "result/after": after } = call.snapshots;
   const shown = viewOfResult(jsonAt(reader, after ?? before));
   const differs = before !== undefined && after !== undefined && before.digest !== after.digest;
   const host = differs ? viewOfResult(jsonAt(reader, before)) : shown;
@@ -71,16 +71,18 @@ export async function recordOf(reader: ArchiveReader, call: ArchivedCall): Promi
   const exitCode = shown.exitCode ?? host.exitCode;
   return {
     call,
-    input,
-    command: commandOf(input),
     status: statusOf(call, exitCode),
     exitCode,
     nested: shown.nested || host.nested,
-    hostText: host.text,
     shownText: shown.text,
     shortening,
     bytesBefore: beforeIsAssumed ? await bytesAfterHostCut(reader, call) : Buffer.byteLength(host.text),
     bytesAfter: Buffer.byteLength(shown.text),
     beforeIsAssumed,
   };
+}
+
+export async function recordOf(reader: ArchiveReader, call: ArchivedCall): Promise<CallRecord> {
+  const input = jsonAt(reader, call.snapshots["input/before"]);
+  return { input, command: commandOf(input), ...(await effectOf(reader, call)) };
 }

@@ -1,6 +1,8 @@
 import type { ArchivedCall } from "../../ports/archive-reader.ts";
 import type { ShorteningKind } from "../archive/stored-result.ts";
-import type { CallRecord } from "./call-record.ts";
+import { commandLabel } from "../shell/label.ts";
+import type { CallEffect } from "./call-record.ts";
+import { localDay } from "./local-time.ts";
 
 /** Bytes of tool results that reached a model. `savedBytes` is `beforeBytes - afterBytes - fetchedBytes`. */
 export interface Tally {
@@ -36,11 +38,6 @@ export interface Savings {
   readonly summariesByCommand: readonly Row[];
 }
 
-export interface Labels {
-  day(ms: number): string;
-  command(command: string): string;
-}
-
 /** A recovery's result, waiting for the call that it quoted. */
 interface Fetch {
   bytes: number;
@@ -50,6 +47,7 @@ interface Fetch {
 // Wider than the proof that exempts a recovery from the cap: `yarp read ... | tail` costs the model too.
 const RECOVERY = /\byarp['"]?\s+(?:search|read|show)\s/;
 const REFERENCE = /\byr_([0-9a-f]{1,32})\b|^([0-9a-f]{4,32})\b/;
+const LABELS_KEPT = 2048;
 const OTHER_RECOVERIES = "(recovery of other calls)";
 
 /** The reference, or its beginning, that a command fetches from; empty where a variable holds it. */
@@ -103,7 +101,7 @@ class Breakdown<Name extends string = string> {
 
 /** Adds up calls, newest first, so that each recovery is known before the call that it is charged to. */
 export class SavingsLedger {
-  readonly #labels: Labels;
+  readonly #labels = new Map<string, string>();
   readonly #fetches = new Map<string, Fetch>();
   readonly #prefixLengths = new Set<number>();
   readonly #total = emptyTally();
@@ -118,17 +116,13 @@ export class SavingsLedger {
   #recoveryCalls = 0;
   #nestedCalls = 0;
 
-  constructor(labels: Labels) {
-    this.#labels = labels;
-  }
-
-  add(record: CallRecord): void {
+  add(record: CallEffect, command: string | null): void {
     const { call } = record;
     this.#lastCallMs ??= call.startedAtMs;
     this.#firstCallMs = call.startedAtMs;
-    const reference = fetchedReference(record.command);
+    const reference = fetchedReference(command);
     if (record.nested) this.#nestedCalls++;
-    else if (reference === undefined) this.#addResult(record);
+    else if (reference === undefined) this.#addResult(record, command);
     else {
       const fetch = this.#fetches.get(reference) ?? { bytes: 0, call };
       // What was fetched from a recovery that was itself shortened goes back to the first cause.
@@ -171,7 +165,7 @@ export class SavingsLedger {
     return bytes;
   }
 
-  #addResult(record: CallRecord): void {
+  #addResult(record: CallEffect, command: string | null): void {
     const { shortening, bytesAfter: afterBytes } = record;
     const fetched = this.#takeFetches(record.call.ref);
     // What another extension did to a result is no saving of ours.
@@ -185,16 +179,24 @@ export class SavingsLedger {
       fetchedBytes: fetched ?? 0,
       savedBytes: beforeBytes - afterBytes - (fetched ?? 0),
     };
-    const label = record.command === null ? undefined : this.#labels.command(record.command);
+    const label = command === null ? undefined : this.#labelOf(command);
     this.#book(record.call, label, part);
     if (shortening !== null) this.#byKind.add(shortening, part);
     if (shortening === "summary" && label !== undefined) this.#summaries.add(label, part);
     if (record.beforeIsAssumed) add(this.#assumed, part);
   }
 
+  /** Agents repeat their commands, and parsing one costs as much as reading a call. */
+  #labelOf(command: string): string {
+    if (this.#labels.size >= LABELS_KEPT) this.#labels.clear();
+    const label = this.#labels.get(command) ?? commandLabel(command);
+    this.#labels.set(command, label);
+    return label;
+  }
+
   #book(call: ArchivedCall, command: string | undefined, part: Tally): void {
     add(this.#total, part);
-    this.#byDay.add(this.#labels.day(call.startedAtMs), part);
+    this.#byDay.add(localDay(call.startedAtMs), part);
     this.#byTool.add(call.toolName, part);
     if (command !== undefined) this.#byCommand.add(command, part);
   }

@@ -1,7 +1,6 @@
 import type { CallRecord } from "../../../domain/history/call-record.ts";
 
 const UNITS = ["B", "kB", "MB", "GB", "TB"];
-const twoDigits = (value: number): string => String(value).padStart(2, "0");
 
 /** Three figures at most, in powers of a thousand. */
 export function size(bytes: number): string {
@@ -21,16 +20,6 @@ export function counted(value: number, noun: string): string {
 /** Rounded toward zero, so that 99.6% is never claimed as all. */
 export function percent(part: number, whole: number): string {
   return whole === 0 ? "-" : `${Math.trunc((100 * part) / whole)}%`;
-}
-
-export function localDay(ms: number): string {
-  const date = new Date(ms);
-  return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
-}
-
-export function localTime(ms: number): string {
-  const date = new Date(ms);
-  return `${localDay(ms)} ${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
 }
 
 /** The exit code where one is known. */

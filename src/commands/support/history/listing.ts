@@ -3,7 +3,8 @@ import type { CallRecord } from "../../../domain/history/call-record.ts";
 import type { Hit } from "../../../domain/history/grep.ts";
 import { subjectOf } from "../../../domain/history/stored-json.ts";
 import { showExcerpt } from "../../../domain/recovery/excerpt.ts";
-import { exitText, localTime, size } from "./format.ts";
+import { localTime } from "../../../domain/history/local-time.ts";
+import { exitText, size } from "./format.ts";
 import { type Column, oneLine, type Screen, Table } from "./table.ts";
 
 export interface Entry {

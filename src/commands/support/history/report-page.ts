@@ -1,9 +1,10 @@
 import { DAY_MS } from "../../../domain/archive/time.ts";
+import type { Report } from "../../../domain/history/report.ts";
 import type { Row, Tally } from "../../../domain/history/savings.ts";
 import { printable } from "../../../domain/text/control-codes.ts";
 import { count, counted, percent, size } from "./format.ts";
 import { REPORT_STYLE } from "./report-style.ts";
-import { adviceText, KIND_NAMES, notes, type Report, scopeText, tokensText } from "./report-words.ts";
+import { adviceText, KIND_NAMES, notes, scopeText, tokensText } from "./report-words.ts";
 
 /** Markup that is safe as it is. Whatever else goes into `markup` is escaped. */
 interface Markup {

@@ -1,7 +1,8 @@
+import type { Report } from "../../../domain/history/report.ts";
 import type { Row } from "../../../domain/history/savings.ts";
 import { printable } from "../../../domain/text/control-codes.ts";
 import { count, counted, percent, size } from "./format.ts";
-import { adviceText, KIND_NAMES, notes, type Report, scopeText, tokensText } from "./report-words.ts";
+import { adviceText, KIND_NAMES, notes, scopeText, tokensText } from "./report-words.ts";
 import { type Column, type Screen, Table } from "./table.ts";
 
 const MOST_ROWS = 14;

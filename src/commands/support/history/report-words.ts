@@ -2,17 +2,10 @@
 import type { ShorteningKind } from "../../../domain/archive/stored-result.ts";
 import type { Advice } from "../../../domain/history/advice.ts";
 import { ASSUMED_HOST_CUT } from "../../../domain/history/call-record.ts";
-import type { Savings } from "../../../domain/history/savings.ts";
-import { count, counted, localDay, percent, size } from "./format.ts";
+import { BYTES_PER_TOKEN, type Report } from "../../../domain/history/report.ts";
+import { localDay } from "../../../domain/history/local-time.ts";
+import { count, counted, percent, size } from "./format.ts";
 
-export interface Report extends Savings {
-  /** The limit on calls was reached, so older ones are not counted. */
-  readonly leavesOutOlderCalls: boolean;
-  readonly estimatedTokensSaved: number;
-  readonly advice: readonly Advice[];
-}
-
-export const BYTES_PER_TOKEN = 4;
 export const KIND_NAMES: Readonly<Record<ShorteningKind, string>> = {
   summary: "typed summary",
   cap: "cap",

@@ -3,7 +3,8 @@ import { jsonText } from "../../../domain/history/call-json.ts";
 import type { LeftOut } from "../../../domain/history/left-out.ts";
 import type { OriginalPart } from "../../../domain/history/original.ts";
 import { printableText } from "../../../domain/recovery/excerpt.ts";
-import { count, counted, exitText, localTime, size } from "./format.ts";
+import { localTime } from "../../../domain/history/local-time.ts";
+import { count, counted, exitText, size } from "./format.ts";
 import { KIND_NAMES } from "./report-words.ts";
 import { oneLine, type Screen } from "./table.ts";
 

@@ -3,7 +3,8 @@ import { YarpError } from "../../../domain/errors.ts";
 import type { WalkObserver } from "../../../domain/history/walk.ts";
 import { complain } from "../execute.ts";
 import { progressLine } from "../progress.ts";
-import { counted, localDay } from "./format.ts";
+import { localDay } from "../../../domain/history/local-time.ts";
+import { counted } from "./format.ts";
 
 interface Walk {
   readonly observer: WalkObserver;
