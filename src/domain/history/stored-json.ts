@@ -2,6 +2,7 @@
 import type { ArchiveReader, Snapshot } from "../../ports/archive-reader.ts";
 import type { ShorteningKind } from "../archive/stored-result.ts";
 import { YarpError } from "../errors.ts";
+import { fieldsOf } from "../fields.ts";
 import { asBuffer } from "../recovery/line-blocks.ts";
 
 export interface ResultView {
@@ -11,14 +12,8 @@ export interface ResultView {
   readonly shortening: ShorteningKind | undefined;
 }
 
-type Fields = Readonly<Record<string, unknown>>;
-
-export const SHORTENING_KINDS: readonly ShorteningKind[] = ["summary", "cap", "file-view"];
+const SHORTENING_KINDS: readonly ShorteningKind[] = ["summary", "cap", "file-view"];
 const SUBJECT_FIELDS = ["pattern", "query", "url", "path", "file_path", "filePath"];
-
-function fieldsOf(value: unknown): Fields {
-  return typeof value === "object" && value !== null ? (value as Fields) : {};
-}
 
 const isText = (value: unknown): value is string => typeof value === "string";
 

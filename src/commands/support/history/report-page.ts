@@ -12,7 +12,7 @@ interface Markup {
 }
 type Part = string | number | Markup | readonly Markup[];
 
-const MOST_ROWS = 20;
+const MOST_ROWS = 12;
 const MOST_DAYS = 90;
 const DATE_LABELS = 6;
 

@@ -13,9 +13,9 @@ header p, small, th, .legend, .axis, .dates { color: var(--soft); }
 header p { margin: .2rem 0 1.2rem; }
 section, .tiles > div { background: var(--card); border: 1px solid var(--line); border-radius: 10px; padding: 1rem 1.2rem; }
 section { margin-top: 1rem; }
-.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(10rem, 1fr)); gap: 1rem; }
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(13rem, 1fr)); gap: 1rem; }
 .tiles b, .tiles small { display: block; }
-.tiles b { font-size: 1.8rem; line-height: 1.3; }
+.tiles b { font-size: 1.8rem; line-height: 1.3; white-space: nowrap; }
 .tiles > :first-child b:not(.loss) { color: var(--saved); }
 .loss { color: var(--loss); }
 .title { display: flex; flex-wrap: wrap; justify-content: space-between; gap: .2rem 1rem; margin-bottom: .7rem; }

@@ -32,7 +32,7 @@ export function adviceText({ kind, command, tally }: Advice): string {
   const net =
     tally.savedBytes < 0
       ? `cost ${size(-tally.savedBytes)} more than it saved`
-      : `saved ${size(tally.savedBytes)} in the end`;
+      : `saved ${size(tally.savedBytes)} at the price of those extra turns`;
   return `${subject} was followed by a recovery ${tally.recovered} of ${counted(tally.shortened, "time")} (${percent(tally.recovered, tally.shortened)}), and ${net}.`;
 }
 
@@ -40,7 +40,8 @@ export function notes(report: Report): string[] {
   const { assumed, nestedCalls } = report;
   return [
     "Sizes are bytes of result text, against what the host would have shown, not the raw output.",
-    "Results of yarp search, read and show are charged to the call they quote. Their extra turns, commands run again, and recoveries outside a hooked agent are not counted.",
+    "Results of yarp search, read and show are subtracted from the call they quote. Recovered is the share of shortened results that were followed by one.",
+    "Not counted: the extra turns, commands run again, and recoveries by an agent without YARP's hook.",
     assumed.calls > 0 &&
       `${size(assumed.savedBytes)} of the saving comes from ${counted(assumed.calls, "call")} through yarp run, where no host saw the raw output. It assumes that a model read them, cut to ${count(ASSUMED_HOST_CUT.bytes)} bytes or ${count(ASSUMED_HOST_CUT.lines)} lines.`,
     nestedCalls > 0 && `Left out: ${counted(nestedCalls, "nested call")}, whose results went to a script.`,
