@@ -2,7 +2,14 @@ import { textOf } from "../../domain/capture/tool-call.ts";
 import { fieldsOf } from "../../domain/fields.ts";
 import { quoteWords } from "../../domain/shell/quote.ts";
 import type { PastCall } from "../../ports/transcripts.ts";
-import { contentOf, directoryEvents, type Format, type Request, stringAt } from "./format.ts";
+import {
+  contentOf,
+  directoryEvents,
+  type Format,
+  type Request,
+  stringAt,
+  UNKNOWN_REQUEST,
+} from "./format.ts";
 
 const SHELL_TOOLS: readonly string[] = [
   "exec_command",
@@ -55,7 +62,7 @@ function commandOf({ name, input }: Request): string | undefined {
   return typeof command === "string" ? command : undefined;
 }
 
-function callOf(request: Request = { name: "unknown", input: undefined }, answer: unknown): PastCall {
+function callOf(request: Request = UNKNOWN_REQUEST, answer: unknown): PastCall {
   // Early versions wrap the output and its exit code in JSON.
   const wrapped = fieldsOf(typeof answer === "string" && answer.startsWith('{"output":') && decoded(answer));
   const content = contentOf(wrapped.metadata === undefined ? answer : wrapped.output);

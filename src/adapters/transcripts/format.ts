@@ -8,6 +8,8 @@ export interface Request {
   readonly input: unknown;
 }
 
+export const UNKNOWN_REQUEST: Request = { name: "unknown", input: undefined };
+
 /** What one line of a transcript tells. An answer's request is missing if the transcript begins after it. */
 export type TranscriptEvent =
   | { readonly kind: "directory"; readonly path: string }
