@@ -14,7 +14,8 @@ import { StoreFailed } from "../../ports/archive-store.ts";
 import { requireRoom } from "./disk-room.ts";
 import { connect, damaged, pragma } from "./driver.ts";
 import { PRIVATE_FILE } from "./privacy.ts";
-import { INDEXES, NEW_REFERENCE, SNAPSHOTS, TABLES, TOOL_CALLS } from "./schema.ts";
+import { newReference } from "./rows.ts";
+import { INDEXES, SNAPSHOTS, TABLES, TOOL_CALLS } from "./schema.ts";
 
 export const BACKUP_SUFFIX = ".pre-indexed-output-v1.backup";
 
@@ -45,13 +46,14 @@ export function backUp(database: DatabaseSync, path: string): void {
 
 /** Gives every call a reference, in one transaction. */
 export function addReferences(database: DatabaseSync): void {
+  database.function("new_reference", newReference);
   database.exec(`PRAGMA foreign_keys = OFF;
     BEGIN IMMEDIATE;
     ALTER TABLE snapshots RENAME TO old_snapshots;
     ALTER TABLE tool_calls RENAME TO old_tool_calls;
     ${TOOL_CALLS}
     ${SNAPSHOTS}
-    INSERT INTO tool_calls (${CALL_COLUMNS}, archive_ref) SELECT ${CALL_COLUMNS}, ${NEW_REFERENCE} FROM old_tool_calls;
+    INSERT INTO tool_calls (${CALL_COLUMNS}, archive_ref) SELECT ${CALL_COLUMNS}, new_reference() FROM old_tool_calls;
     INSERT INTO snapshots (${SNAPSHOT_COLUMNS}) SELECT ${SNAPSHOT_COLUMNS} FROM old_snapshots;
     DROP TABLE old_snapshots;
     DROP TABLE old_tool_calls;

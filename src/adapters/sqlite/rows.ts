@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { CallKey, SessionIdentity } from "../../domain/archive/model.ts";
 import type { CallMetadata } from "../../domain/archive/operations.ts";
 import type {
@@ -8,7 +9,6 @@ import type {
   NewSnapshot,
   SnapshotRow,
 } from "../../ports/archive-store.ts";
-import { NEW_REFERENCE } from "./schema.ts";
 import type { Statements } from "./statements.ts";
 
 export type Flag = 0 | 1 | null;
@@ -24,13 +24,14 @@ const FIND_CALL = `SELECT id, archive_ref AS archiveRef, tool_name AS toolName, 
   FROM tool_calls WHERE session_id = (SELECT id FROM sessions WHERE ${OF_SESSION}) AND source_call_id = ?`;
 const ADD_CALL = `INSERT INTO tool_calls (session_id, source_call_id, tool_name, provider, model,
     working_directory, started_at_ms, requires_streams, archive_ref, status)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ${NEW_REFERENCE}, 'started')
-  ON CONFLICT (session_id, source_call_id) DO NOTHING RETURNING id, archive_ref AS archiveRef`;
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'started')
+  ON CONFLICT (session_id, source_call_id) DO NOTHING`;
 // Some versions of node:sqlite bind an empty buffer as NULL.
 const ADD_PAYLOAD = "INSERT INTO payloads VALUES (?, ?, ?, coalesce(?, x'')) ON CONFLICT DO NOTHING";
 const ADD_SNAPSHOT = `INSERT INTO snapshots (tool_call_id, subject, stage, media_type, source_completeness,
     captured_at_ms, payload_sha256) VALUES (?, ?, ?, ?, ?, ?, ?)`;
 
+export const newReference = (): string => `yr_${randomBytes(16).toString("hex")}`;
 const flagOf = (value: boolean | null): number | null => (value === null ? null : Number(value));
 export const booleanOf = (flag: Flag): boolean | null => (flag === null ? null : flag === 1);
 
@@ -56,7 +57,8 @@ export class SqliteRows implements ArchiveRows {
   }
 
   addCall(sessionId: number, call: CallMetadata): Pick<CallRow, "id" | "archiveRef"> | undefined {
-    return this.sql.query<Pick<CallRow, "id" | "archiveRef">>(
+    const archiveRef = newReference();
+    const { changes, lastInsertRowid } = this.sql.run(
       ADD_CALL,
       sessionId,
       call.sourceCallId,
@@ -66,7 +68,9 @@ export class SqliteRows implements ArchiveRows {
       call.workingDirectory ?? null,
       call.startedAtMs,
       flagOf(call.requiresStreams),
-    )[0];
+      archiveRef,
+    );
+    return changes === 0 ? undefined : { id: Number(lastInsertRowid), archiveRef };
   }
 
   findCall({ session, sourceCallId }: CallKey): CallRow | undefined {

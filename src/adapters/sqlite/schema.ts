@@ -62,7 +62,6 @@ export const INDEXES = `CREATE INDEX IF NOT EXISTS tool_calls_started_at_idx ON 
 CREATE INDEX IF NOT EXISTS tool_calls_tool_name_idx ON tool_calls(tool_name);
 CREATE INDEX IF NOT EXISTS snapshots_payload_idx ON snapshots(payload_sha256);`;
 
-export const NEW_REFERENCE = "'yr_' || lower(hex(randomblob(16)))";
 export const TABLES = ["sessions", "tool_calls", "payloads", "snapshots"] as const;
 
 export function createSchema(database: DatabaseSync): void {
