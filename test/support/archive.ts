@@ -2,9 +2,11 @@ import { chmodSync, copyFileSync, mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { spoolReader } from "../../src/adapters/fs/spool-reader.ts";
 import { payloadEncoder } from "../../src/adapters/payload/encoder.ts";
+import { connect } from "../../src/adapters/sqlite/driver.ts";
+import { openForWriting } from "../../src/adapters/sqlite/open-for-writing.ts";
 import { apply } from "../../src/domain/archive/apply.ts";
 import { prepare } from "../../src/domain/archive/prepare.ts";
-import { SHARED } from "./sandbox.ts";
+import { sandbox, SHARED } from "./sandbox.ts";
 
 export const realPreparer = { encoder: payloadEncoder, spools: spoolReader() };
 export const SESSION = { agent: "pi", account: "dev", sourceSessionId: "s1" };
@@ -90,4 +92,25 @@ export function installOldArchive(box, name = "archive-v1.sqlite3") {
   mkdirSync(dirname(box.archive), { recursive: true, mode: 0o700 });
   copyFileSync(join(SHARED, "compat", name), box.archive);
   chmodSync(box.archive, 0o600);
+}
+
+/** A sandbox whose archive holds these operations, with `refs` by source call id. */
+export async function archiveWith(t, operations, box = sandbox(t)) {
+  const store = openForWriting(box.archive);
+  await write(store, operations);
+  store.close();
+  const calls = rowsOf(box.archive, "SELECT source_call_id AS id, archive_ref AS ref FROM tool_calls");
+  return { ...box, refs: Object.fromEntries(calls.map(({ id, ref }) => [id, ref])) };
+}
+
+export function rowsOf(archive, sql) {
+  const database = connect(archive, { readOnly: true });
+  try {
+    return database
+      .prepare(sql)
+      .all()
+      .map((row) => ({ ...row }));
+  } finally {
+    database.close();
+  }
 }

@@ -9,9 +9,13 @@ const LEAST_CHUNK_BYTES = 64;
 /** The columns of `payloads`, named as in `StoredPayload`. */
 export const PAYLOAD_COLUMNS = "sha256, compression, uncompressed_byte_length AS rawBytes, body";
 
+export function digestOf({ sha256 }: StoredPayload): string {
+  return Buffer.from(sha256).toString("hex");
+}
+
 export class DamagedPayload extends YarpError {
-  constructor({ sha256 }: StoredPayload, cause: string) {
-    super("data", `archived payload ${Buffer.from(sha256).toString("hex")} is damaged: ${cause}`);
+  constructor(payload: StoredPayload, cause: string) {
+    super("data", `archived payload ${digestOf(payload)} is damaged: ${cause}`);
   }
 }
 
@@ -24,7 +28,7 @@ export function decodePayload(payload: StoredPayload): Uint8Array {
       payload.compression === "zstd"
         ? zstdDecompressSync(payload.body, { chunkSize: room, maxOutputLength: room })
         : payload.body;
-    check(payload, bytes.length, hash("sha256", bytes, "buffer"));
+    check(payload, bytes.length, hash("sha256", bytes));
     return bytes;
   } catch (error) {
     throw new DamagedPayload(payload, messageOf(error));
@@ -48,14 +52,15 @@ export async function* payloadChunks(payload: StoredPayload): AsyncGenerator<Uin
       digest.update(chunk);
       yield chunk;
     }
-    check(payload, length, digest.digest());
+    check(payload, length, digest.digest("hex"));
   } catch (error) {
     throw new DamagedPayload(payload, messageOf(error));
   }
 }
 
 // Node's zstd can return part of a truncated frame without an error.
-function check({ rawBytes, sha256 }: StoredPayload, length: number, digest: Buffer): void {
+function check(payload: StoredPayload, length: number, digest: string): void {
+  const { rawBytes } = payload;
   if (length !== rawBytes) throw new Error(`it does not have its recorded length of ${rawBytes} bytes`);
-  if (!digest.equals(sha256)) throw new Error("its content does not match its SHA-256");
+  if (digest !== digestOf(payload)) throw new Error("its content does not match its SHA-256");
 }

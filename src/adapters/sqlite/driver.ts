@@ -10,7 +10,8 @@ const connectedPaths = new Set<string>();
 
 /** Loads node:sqlite, without the warning that Node 22 would print into an agent's context. */
 export function sqlite(): typeof import("node:sqlite") {
-  const emitWarning = process.emitWarning.bind(process);
+  // oxlint-disable-next-line typescript/unbound-method -- it is only put back
+  const { emitWarning } = process;
   process.emitWarning = () => {};
   try {
     return process.getBuiltinModule("node:sqlite");

@@ -9,7 +9,7 @@ import type {
   PayloadUse,
 } from "../../ports/archive-inspector.ts";
 import { StoreFailed } from "../../ports/archive-store.ts";
-import { DamagedPayload, PAYLOAD_COLUMNS, payloadChunks } from "../payload/decoder.ts";
+import { DamagedPayload, digestOf, PAYLOAD_COLUMNS, payloadChunks } from "../payload/decoder.ts";
 import { Utf8Check } from "../payload/utf8-check.ts";
 import { DATABASE_SUFFIXES } from "./driver.ts";
 import { BACKUP_SUFFIX } from "./migration.ts";
@@ -41,7 +41,7 @@ const STATS = `SELECT * FROM (SELECT count(*) AS sessions FROM sessions),
     FROM payloads)`;
 // One JSON value for each row, as node:sqlite is slow to hand over many columns.
 const CALLS = `SELECT id, json_array(archive_ref, requires_streams, status, is_error, executed, finished_at_ms,
-    (SELECT json_group_array(json_array(subject, stage, media_type)) FROM snapshots WHERE tool_call_id = id)) AS json
+    json((SELECT json_group_array(json_array(subject, stage, media_type)) FROM snapshots WHERE tool_call_id = id))) AS json
   FROM tool_calls WHERE id > ? ORDER BY id LIMIT ${ROWS_PER_READ}`;
 const PAYLOADS = `SELECT rowid AS id, sha256, compression, uncompressed_byte_length AS rawBytes,
     iif(length(body) <= ${MOST_PAGED_BODY_BYTES}, body, NULL) AS body,
@@ -176,7 +176,7 @@ export class SqliteInspector implements ArchiveInspector {
 }
 
 async function inspect(payload: StoredPayload, isUsed: boolean): Promise<InspectedPayload> {
-  const digest = Buffer.from(payload.sha256).toString("hex");
+  const digest = digestOf(payload);
   const text = new Utf8Check();
   try {
     for await (const chunk of payloadChunks(payload)) text.add(chunk);
