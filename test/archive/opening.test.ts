@@ -30,6 +30,7 @@ import {
   write,
 } from "../support/archive.ts";
 import { needsShared, ROOT, sandbox } from "../support/sandbox.ts";
+import { withFreeDisk } from "./support.ts";
 
 const modeOf = (path) => statSync(path).mode & 0o777;
 const schemaOf = (path) =>
@@ -87,6 +88,22 @@ test("a reader cannot write, and creates nothing", async (t) => {
   openForWriting(archive).close();
   const reader = openForReading(archive);
   assert.throws(() => reader.exec("DELETE FROM sessions"), /readonly/);
+  reader.close();
+});
+
+test("a reader that may not write to the archive's folder still reads, and needs no log files", async (t) => {
+  const box = sandbox(t);
+  const archive = join(box.home, "odd ?#% name/archive");
+  const store = openForWriting(archive);
+  await write(store, wholeCall("a"));
+  store.close();
+  const access = t.mock.method(fs, "accessSync", () => assert.fail("read-only file system"));
+  syncBuiltinESMExports();
+  const reader = openForReading(archive);
+  access.mock.restore();
+  syncBuiltinESMExports();
+  assert.equal(reader.prepare("SELECT count(*) AS n FROM tool_calls").get().n, 1);
+  assert.deepEqual(readdirSync(dirname(archive)), ["archive"]);
   reader.close();
 });
 
@@ -206,7 +223,6 @@ test("field report: the log stays bounded under load, and returns to its limit a
   assert.equal((await load(2)).at(-1).bytes, LOG_LIMIT_BYTES);
   reader.close();
   store.close();
-  openForWriting(archive).close();
 });
 
 test("0.2.1's archive opens unchanged, and has our schema word for word", needsShared, async (t) => {
@@ -260,11 +276,7 @@ test("a migration that is killed in its backup or in its transaction is done ove
 
 test("nothing is migrated without room for a backup, or from a damaged archive", async (t) => {
   const { archive } = await withoutReferences(t);
-  const statfs = t.mock.method(fs, "statfsSync", () => ({ bavail: 1, bsize: 4096 }));
-  syncBuiltinESMExports();
-  assertRefused(archive, /needs \d+ MiB of free disk/);
-  statfs.mock.restore();
-  syncBuiltinESMExports();
+  await withFreeDisk(t, 4096, () => assertRefused(archive, /needs \d+ MiB of free disk/));
   const [{ rootpage }] = rowsOf(archive, "SELECT rootpage FROM sqlite_schema WHERE name = 'payloads'");
   writeFileSync(archive, readFileSync(archive).fill(0xa5, (rootpage - 1) * 4096, rootpage * 4096));
   assertRefused(archive, /is damaged/);

@@ -20,8 +20,8 @@ export function sqlite(): typeof import("node:sqlite") {
   }
 }
 
-export function connect(path: string, options: DatabaseSyncOptions = {}): DatabaseSync {
-  connectedPaths.add(path);
+export function connect(path: string | URL, options: DatabaseSyncOptions = {}): DatabaseSync {
+  if (typeof path === "string") connectedPaths.add(path);
   return new (sqlite().DatabaseSync)(path, options);
 }
 

@@ -5,11 +5,10 @@ import { YarpError } from "../../domain/errors.ts";
 import { defineCommand } from "../support/command.ts";
 import { complain, EXIT_CODES } from "../support/execute.ts";
 import { count, percent, size } from "../support/history/format.ts";
+import { LARGE_ARCHIVE_BYTES } from "../support/maintenance.ts";
 import { progressLine } from "../support/progress.ts";
 
 const FAULTS_NAMED = 100;
-/** SQLite's own check is one step, so on a larger archive it is announced. */
-const QUICK_CHECK_BYTES = 32 * 1024 ** 2;
 
 export default defineCommand({
   summary: "Check the whole archive, without changing it.",
@@ -31,7 +30,7 @@ export default defineCommand({
     };
     try {
       const total = inspector.rowCount();
-      if (stderr.isTerminal() && inspector.fileBytes() > QUICK_CHECK_BYTES) {
+      if (stderr.isTerminal() && inspector.fileBytes() > LARGE_ARCHIVE_BYTES) {
         complain(services, `checking the pages and indexes of ${size(inspector.fileBytes())}`);
       }
       inspector.structuralFaults().forEach(fault);
