@@ -16,13 +16,13 @@ const RECENT_CALLS = 20;
 const ALIGNED_ROWS = 200;
 const EXIT_NO_MATCH = 1;
 
-function patternOf(
+async function patternOf(
   text: string | undefined,
   options: PatternOptions,
   services: Services,
-): Pattern | undefined {
+): Promise<Pattern | undefined> {
   if (text !== undefined)
-    return withDeadline(compilePattern([text], options), services.get(clock), services.get(watchdog));
+    return withDeadline(await compilePattern([text], options), services.get(clock), services.get(watchdog));
   if (options.fixed || options.ignoreCase) throw usageError("-i and -F go with --grep PATTERN");
   return undefined;
 }
@@ -51,7 +51,7 @@ export default defineCommand({
   },
   operands: [0, 0],
   async run({ flags }, services) {
-    const pattern = patternOf(
+    const pattern = await patternOf(
       flags.grep,
       { fixed: flags["fixed-strings"], ignoreCase: flags["ignore-case"] },
       services,

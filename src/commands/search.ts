@@ -70,7 +70,7 @@ export default defineCommand({
     const patterns = flags.regexp ?? given;
     if (patterns.length === 0) throw usageError("give a reference and then a pattern");
     const fixed = flags["fixed-strings"];
-    const pattern = compilePattern(patterns, {
+    const pattern = await compilePattern(patterns, {
       fixed,
       ignoreCase: flags["ignore-case"],
       wholeWord: flags["word-regexp"],

@@ -116,7 +116,6 @@ function requiredRuns(program: Program): Choice | undefined {
   return visit(program.start, 0);
 }
 
-/** A global expression that matches somewhere in every line that `pattern` matches, and in few others. */
 export function prefilterOf(pattern: RE2JS): RegExp {
   const runs = requiredRuns(pattern.re2().prog as Program)?.runs ?? [[]];
   const ignoresCase = runs.some((run) => run.some(({ arg }) => arg !== 0));

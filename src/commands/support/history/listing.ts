@@ -21,12 +21,14 @@ export interface Listing {
 
 const HIT_BYTES = 200;
 const ROOMY_COLUMNS = 120;
-// Ten digits tell a call apart among millions.
-const SHORT_REF_CHARS = "yr_".length + 10;
+// Among half a million calls, one in 8,000 shares its first eight digits with another.
+const SHORT_REF_CHARS = "yr_".length + 8;
 const SIZE_COLUMNS = "99.9 kB".length;
 
 function whatText({ call, command, input }: CallRecord): string {
-  return command ?? `${call.toolName} ${subjectOf(input)}`;
+  if (command !== null) return command;
+  // The end of a path says more than the project's directory before it.
+  return `${call.toolName} ${subjectOf(input)}`.replace(` ${call.workingDirectory ?? "."}/`, " ");
 }
 
 export function jsonListing(): Listing {
@@ -55,7 +57,7 @@ export function jsonListing(): Listing {
 }
 
 function historyColumns({ columns }: Screen): Column<CallRecord>[] {
-  const yearChars = (columns ?? Infinity) < ROOMY_COLUMNS ? "2026-".length : 0;
+  const isNarrow = (columns ?? Infinity) < ROOMY_COLUMNS;
   const bytes = (heading: string, of: (record: CallRecord) => number): Column<CallRecord> => ({
     heading: heading.padStart(SIZE_COLUMNS),
     isNumber: true,
@@ -63,8 +65,8 @@ function historyColumns({ columns }: Screen): Column<CallRecord>[] {
     style: ({ shortening }) => (shortening === null ? "dim" : undefined),
   });
   return [
-    { heading: "TIME", cell: ({ call }) => localTime(call.startedAtMs).slice(yearChars) },
-    { heading: "AGENT", cell: ({ call }) => oneLine(call.session.agent, 16) },
+    { heading: "TIME", cell: ({ call }) => localTime(call.startedAtMs).slice(isNarrow ? "2026-".length : 0) },
+    { heading: "AGENT", cell: ({ call }) => oneLine(call.session.agent, isNarrow ? 8 : 16) },
     {
       heading: "EXIT",
       cell: exitText,

@@ -19,7 +19,7 @@ export interface Column<Row> {
 
 const GAP = "  ";
 const MAX_CELL_COLUMNS = 200;
-const MIN_LAST_COLUMNS = 16;
+const MIN_LAST_COLUMNS = 12;
 const WIDE =
   /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\u{1f300}-\u{1faff}\u{20000}-\u{3fffd}]/u;
 
