@@ -8,13 +8,16 @@ import type { Config } from "../domain/config/config.ts";
 import { messageOf } from "../domain/errors.ts";
 import { joinedCall, ownCall } from "../domain/run/call-record.ts";
 import { runArchived, type RunReport, runUntouched } from "../domain/run/run-command.ts";
-import { isExcluded } from "../domain/shell/exclusion.ts";
 import { quoteWords } from "../domain/shell/quote.ts";
 import { defineCommand, type FlagValues } from "./support/command.ts";
 import { complain } from "./support/execute.ts";
-import { ARCHIVE_CALL_FLAGS, archiveCallOf, planRun, RUN_RULE_FLAGS } from "./support/rule-flags.ts";
+import { ARCHIVE_CALL_FLAGS, archiveCallOf, RUN_RULE_FLAGS } from "./support/rule-flags.ts";
+import type { Planned } from "./support/run-planning.ts";
 
 const FLAGS = { ...RUN_RULE_FLAGS, ...ARCHIVE_CALL_FLAGS };
+
+const planning = (): Promise<typeof import("./support/run-planning.ts")> =>
+  import("./support/run-planning.ts");
 
 export default defineCommand({
   summary: "Run a command, archive its output, and print the part that matters.",
@@ -53,11 +56,21 @@ async function run(
   const command = quoteWords(argv);
   const { enabled, exclude } = settings.archive;
   const home = services.get(environment).variables.HOME;
-  if (!enabled || isExcluded({ input: { command }, workingDirectory }, exclude, home)) {
+  if (
+    !enabled ||
+    (exclude.length > 0 &&
+      (await planning()).isExcluded({ input: { command }, workingDirectory }, exclude, home))
+  ) {
     return runUntouched(argv, services.get(launcher));
   }
 
-  const { plan, disagreement } = planRun(argv, flags, settings, services);
+  const plan = async (): Promise<Planned> =>
+    (await planning()).planShortening(argv, flags, settings, services);
+  // Only built-in rules can wait for output: faults in flags and packs are reported whatever is printed.
+  const hasOwnRules =
+    settings.rules.packs.length > 0 || Object.keys(RUN_RULE_FLAGS).some((flag) => flag in flags);
+  const planned = hasOwnRules ? await plan() : undefined;
+  const shortener = planned ? planned.shortener : async () => (await plan()).shortener;
   const ports = {
     writer: services.get(archiveWriter),
     clock: services.get(clock),
@@ -75,9 +88,8 @@ async function run(
       )
     : ownCall({ command, account: services.get(account), workingDirectory }, ports);
   try {
-    const treatment = disagreement === undefined ? plan.treatment : undefined;
-    const report = await runArchived({ argv, config: settings, record, treatment }, ports);
-    return { ...report, warning: report.warning ?? disagreement };
+    const report = await runArchived({ argv, config: settings, record, shortener }, ports);
+    return { ...report, warning: report.warning ?? planned?.disagreement };
   } finally {
     await ports.writer.close();
   }

@@ -120,7 +120,7 @@ test("exit codes are a shell's for a signal and for a program that cannot start"
 
 test("the child can open /dev/stderr, and a descriptor that its arguments name", () => {
   const result = bash(
-    `yarp run -- sh -c 'echo a; cat "$0" > /dev/stdout; echo c > /dev/stderr' /dev/fd/7 7< <(echo b)`,
+    `yarp run -- sh -c 'echo a; cat "$0" > /dev/stdout; echo c > /dev/stderr' /dev/fd/7 7< <(echo b) | cat`,
   );
   assert.deepEqual(outcome(result), { status: 0, stdout: "a\nb\n", stderr: "c\n" });
 });

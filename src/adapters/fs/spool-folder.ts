@@ -81,8 +81,9 @@ export class SpoolFolder implements Spools {
 
   #newPath(call: string, role: string): string {
     try {
-      mkdirSync(this.#folder, { mode: 0o700 });
+      if (!this.#exists()) mkdirSync(this.#folder, { mode: 0o700 });
     } catch (error) {
+      // Another process may have made it first.
       if (!this.#exists()) throw error;
     }
     return join(this.#folder, `${call}.${ownerName()}.${role}`);

@@ -1,5 +1,5 @@
 import { spawn, spawnSync } from "node:child_process";
-import { constants, openSync, rmSync } from "node:fs";
+import { constants, fstatSync, openSync, rmSync } from "node:fs";
 import type { Socket } from "node:net";
 import type { StreamName } from "../../domain/archive/model.ts";
 import type { OutputSink } from "../../ports/launcher.ts";
@@ -16,10 +16,10 @@ export interface Pipe {
 
 /**
  * Node's own "pipes" are sockets, with which Linux refuses `echo > /dev/stderr`.
- * Undefined where real ones are not needed or cannot be made.
+ * Undefined where real ones cannot be made, or where the child would have had sockets without us too.
  */
 export function realPipes(pathFor: (stream: StreamName) => string): Pipe[] | undefined {
-  if (process.platform !== "linux") return undefined;
+  if (process.platform !== "linux" || (fstatSync(1).isSocket() && fstatSync(2).isSocket())) return undefined;
   const paths: string[] = [];
   try {
     paths.push(pathFor("stdout"), pathFor("stderr"));

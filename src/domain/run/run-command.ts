@@ -1,13 +1,11 @@
 import type { Exit, Launcher } from "../../ports/launcher.ts";
 import type { Spools } from "../../ports/spools.ts";
 import type { Terminal } from "../../ports/terminal.ts";
-import type { StreamName } from "../archive/model.ts";
 import type { Config } from "../config/config.ts";
 import { messageOf, YarpError } from "../errors.ts";
-import { createShortener } from "../summary/shorten.ts";
-import type { Ending, Shortened, Shortener } from "../summary/shortener.ts";
-import type { Treatment } from "../summary/treatment.ts";
+import type { Shortened } from "../summary/shortener.ts";
 import { type CallRecord, commitStreams, type RecordPorts, resultsOf } from "./call-record.ts";
+import { DeferredShortener, type ShortenerSource } from "./deferred-shortener.ts";
 import { HeldOutput } from "./held-output.ts";
 
 export interface RunPorts extends RecordPorts {
@@ -20,8 +18,7 @@ export interface RunRequest {
   readonly argv: readonly string[];
   readonly config: Config;
   readonly record: CallRecord;
-  /** Undefined leaves the output as it is. */
-  readonly treatment: Treatment | undefined;
+  readonly shortener: ShortenerSource;
 }
 
 export interface RunReport {
@@ -62,16 +59,16 @@ export async function runArchived(request: RunRequest, ports: RunPorts): Promise
 
   // The call begins while the program runs. Without one, there is no reason to hold its output back.
   const begun = refAhead ?? record.begin().catch((error: unknown) => held.giveUp(messageOf(error)));
-  const reader = outputReader(request);
+  const shortener = new DeferredShortener(request.shortener);
   const child = ports.launcher.launch(argv, (stream, chunk) => {
-    if (held.fault === undefined) reader.write(stream, chunk);
+    if (held.fault === undefined) shortener.write(stream, chunk);
     return held.take(stream, chunk);
   });
   const [exit, ref] = await Promise.all([child.exit, begun]);
 
   let shortened: Shortened | undefined;
   if (ref && held.fault === undefined) {
-    const proposed = reader.finish({
+    const proposed = await shortener.finish({
       ref,
       outcome: exit.code === 0 ? "success" : "failure",
       completeness: exit.outputLeftOpen ? "unknown" : "complete",
@@ -96,33 +93,8 @@ export async function runArchived(request: RunRequest, ports: RunPorts): Promise
   if (held.fault !== undefined) return { exit, warning: unarchived(held.fault) };
   return {
     exit,
-    warning: lateFault ? `the call is left unfinished in the archive: ${lateFault}` : reader.fault,
+    warning: lateFault ? `the call is left unfinished in the archive: ${lateFault}` : shortener.fault,
   };
 }
 
 const unarchived = (fault: string): string => `output is not archived, and so not shortened: ${fault}`;
-
-interface OutputReader {
-  fault?: string;
-  write(stream: StreamName, chunk: Uint8Array): void;
-  finish(ending: Ending): Shortened | undefined;
-}
-
-/** A shortener whose faults cost only the summary. */
-function outputReader({ treatment, config }: RunRequest): OutputReader {
-  let shortener: Shortener | undefined;
-  function guarded<T>(step: (shortener: Shortener) => T): T | undefined {
-    if (treatment === undefined || reader.fault !== undefined) return undefined;
-    try {
-      return step((shortener ??= createShortener(treatment, config.output)));
-    } catch (error) {
-      reader.fault = `output is not shortened: ${messageOf(error)}`;
-      return undefined;
-    }
-  }
-  const reader: OutputReader = {
-    write: (stream, chunk) => guarded((it) => it.write(stream, chunk)),
-    finish: (ending) => guarded((it) => it.finish(ending)),
-  };
-  return reader;
-}

@@ -1,0 +1,28 @@
+// What `yarp run` loads only when it needs it: most commands print too little to be planned or shortened.
+import type { Services } from "../../container.ts";
+import type { Config } from "../../domain/config/config.ts";
+import { createShortener } from "../../domain/summary/shorten.ts";
+import type { Shortener } from "../../domain/summary/shortener.ts";
+import type { FlagValues } from "./command.ts";
+import { planRun, type RUN_RULE_FLAGS } from "./rule-flags.ts";
+
+export { isExcluded } from "../../domain/shell/exclusion.ts";
+
+export interface Planned {
+  readonly shortener?: Shortener;
+  /** Why the output must stay as it is. */
+  readonly disagreement?: string;
+}
+
+/** Throws for flags that do not go together. */
+export function planShortening(
+  argv: readonly string[],
+  flags: FlagValues<typeof RUN_RULE_FLAGS>,
+  config: Config,
+  services: Services,
+): Planned {
+  const { plan, disagreement } = planRun(argv, flags, config, services);
+  return disagreement === undefined
+    ? { shortener: createShortener(plan.treatment, config.output) }
+    : { disagreement };
+}
