@@ -1,7 +1,7 @@
 import type { Acknowledgement } from "../../ports/archive-writer.ts";
 import type { Clock } from "../../ports/clock.ts";
 import type { CallKey, StreamName } from "../archive/model.ts";
-import type { CaptureStreams, Spool } from "../archive/operations.ts";
+import type { CaptureOperation, CaptureStreams, Spool } from "../archive/operations.ts";
 import type { StoredResult } from "../archive/stored-result.ts";
 import type { ArchiveLink } from "./archive-link.ts";
 import type { ToolOutput } from "./tool-call.ts";
@@ -13,10 +13,12 @@ const DEADLINE_MS = 5000;
 /** The slowest that a large source may be committed. */
 const BYTES_PER_MS = 10_000;
 
-/** The writes of one call that has begun. They are applied in order, so only the last need be awaited. */
+/** The writes of one call that has begun. They are applied in order, whether or not they are awaited. */
 export class CallRecord {
   readonly key: CallKey;
   readonly ref: string;
+  /** A write of this call is known to be lost. */
+  hasFailed = false;
   readonly #link: ArchiveLink;
   readonly #clock: Clock;
   #deadlineMs = DEADLINE_MS;
@@ -30,7 +32,7 @@ export class CallRecord {
   }
 
   before(result: StoredResult): Answer {
-    return this.#link.commit({ operation: "result_before", ...this.#stamp(), result }, this.#deadlineMs);
+    return this.#commit({ operation: "result_before", ...this.#stamp(), result }, this.#deadlineMs);
   }
 
   /** If this is rejected, `before` may still succeed. */
@@ -41,12 +43,12 @@ export class CallRecord {
 
   text({ text, completeness: sourceCompleteness }: ToolOutput): Answer {
     const operation = { operation: "result_text", ...this.#stamp(), text, sourceCompleteness } as const;
-    return this.#link.commit(operation, this.#allow(text.length));
+    return this.#commit(operation, this.#allow(text.length));
   }
 
   streams({ stdout, stderr }: Spooled, shown?: CaptureStreams["shown"]): Answer {
     const streams = { ...this.#stamp(), stdout, stderr };
-    return this.#link.commit(
+    return this.#commit(
       shown
         ? { operation: "capture_streams", ...streams, shown }
         : { operation: "capture_passthrough_streams", ...streams },
@@ -62,17 +64,23 @@ export class CallRecord {
       result,
       isError: result.isError,
     } as const;
-    return this.#link.commit(operation, this.#deadlineMs);
+    return this.#commit(operation, this.#deadlineMs);
   }
 
   finish(result: StoredResult, hasRun: boolean): Answer {
     const ending = { ...this.key, result, isError: result.isError, finishedAtMs: this.#clock.now() };
-    return this.#link.commit(
+    return this.#commit(
       this.#isStaged
         ? { operation: "update_final_result", ...ending }
         : { operation: "finish_call", ...ending, requirePreResult: hasRun },
       this.#deadlineMs,
     );
+  }
+
+  async #commit(operation: CaptureOperation, deadlineMs: number): Answer {
+    const answer = await this.#link.commit(operation, deadlineMs);
+    this.hasFailed ||= !answer.ok;
+    return answer;
   }
 
   #stamp(): CallKey & { capturedAtMs: number } {

@@ -31,7 +31,7 @@ export interface CapturedCall {
   stage(provisional: HostResult): void;
   /**
    * Records what the model is given: by default, what `result` gave. Without `result`, the call never ran.
-   * Resolves to the original text when a shortened result could not be recorded and must be taken back.
+   * Resolves to the original text when the archive has since failed, and a shortened result must be taken back.
    */
   finish(final?: HostResult): Promise<string | undefined>;
   /** The result will hold the output of a call that is withheld. */
@@ -90,11 +90,11 @@ export class RecordedCall implements CapturedCall {
     const original = this.#original;
     if (original === undefined) this.#reservation?.release();
     const committed = this.#record.finish(this.#after(final), original !== undefined);
-    // Only a shortened result depends on the archive, and one that another hook has changed is not ours to undo.
-    const isOurs =
-      (this.#shown ?? this.wrapper) && textOf(final.content) === textOf(this.#given()?.content ?? []);
-    if (!original || !isOurs || (await committed).ok) return undefined;
-    if (this.#shown) return textOf(original.content);
+    // What another hook has changed is not ours to undo.
+    if (!original || textOf(final.content) !== textOf(this.#given()?.content ?? [])) return undefined;
+    // Our own source has committed, so the model need not wait. A wrapper's word is all that we have for its streams.
+    if (this.#shown) return this.#record.hasFailed ? textOf(original.content) : undefined;
+    if (this.wrapper === undefined || (await committed).ok) return undefined;
     try {
       return await archivedText(this.#context.ports.reader(), this.#record.key, original.notices);
     } catch (error) {

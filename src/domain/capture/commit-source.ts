@@ -4,7 +4,7 @@ import { MAX_PAYLOAD_BYTES } from "../archive/model.ts";
 import type { StoredResult } from "../archive/stored-result.ts";
 import { isRejection } from "./archive-link.ts";
 import type { CallRecord } from "./call-record.ts";
-import { type Shortening, shortenFullOutput, shortenText, type Shown } from "./shorten-result.ts";
+import { isOverCap, type Shortening, shortenFullOutput, shortenText, type Shown } from "./shorten-result.ts";
 import type { ToolOutput } from "./tool-call.ts";
 
 export interface Source {
@@ -30,17 +30,22 @@ export async function commitSource(
   const shown = shortening && shortenFullOutput(shortening, output, files.chunks(path));
   await Promise.allSettled([shown]);
   const answer = await committed;
-  if (answer.ok) return answer.fullOutputSkipped ? commitText(record, source, committed) : shown;
-  return isRejection(answer) ? commitText(record, source) : undefined;
+  if (answer.ok && !answer.fullOutputSkipped) return shown;
+  return answer.ok || isRejection(answer) ? commitText(record, source) : undefined;
 }
 
+/** Only the text is waited for, so it goes first. One that is sure to be shortened commits while we summarise it. */
 async function commitText(
   record: CallRecord,
   { output, before, shortening }: Source,
-  beforeCommitted = record.before(before),
 ): Promise<Shown | undefined> {
-  const shown = shortening && shortenText(shortening, output);
-  if (shown === undefined) return undefined;
-  const answers = await Promise.all([beforeCommitted, record.text(output)]);
-  return answers.every((answer) => answer.ok) ? shown : undefined;
+  let committed = shortening && isOverCap(shortening, output) ? record.text(output) : undefined;
+  let shown: Shown | undefined;
+  try {
+    shown = shortening && shortenText(shortening, output);
+    if (shown) committed ??= record.text(output);
+  } finally {
+    void record.before(before);
+  }
+  return (await committed)?.ok ? shown : undefined;
 }

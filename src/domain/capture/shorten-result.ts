@@ -61,6 +61,11 @@ export async function shortenFullOutput(
   );
 }
 
+export function isOverCap({ treatment, limits }: Shortening, output: ToolOutput): boolean {
+  const cap = treatment.kind === "file-view" ? limits.file_view_cap_bytes : limits.cap_bytes;
+  return cap > 0 && output.text.length > cap;
+}
+
 export function endingOf({ ref, outcome }: Shortening, output: ToolOutput): Ending {
   const { completeness, notices } = output;
   return { ref, outcome, completeness, notices, hostBytes: Buffer.byteLength(textOf(output.content)) };

@@ -16,7 +16,7 @@ export interface ToolCall {
   readonly toolName: string;
   readonly input: unknown;
   readonly use: ToolUse;
-  /** What the model asked for, where the host or another hook may have changed it on the way here. */
+  /** What the model asked for, where the host or another hook has changed it on the way here. */
   readonly askedInput?: unknown;
   readonly workingDirectory: string;
   readonly provider?: string;
