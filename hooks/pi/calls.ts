@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type {
   ExtensionContext,
   MessageEndEvent,
@@ -40,17 +41,16 @@ export class PiCalls {
   async call(event: ToolCallEvent, context: ExtensionContext): Promise<ToolCallEventResult | undefined> {
     const open = this.#open.get(event.toolCallId) ?? { args: event.input };
     this.#open.set(event.toolCallId, open);
-    // Later extensions change `input` in place.
-    const input = { ...event.input };
+    const { input } = event;
     const field = commandField(event.toolName) ?? "";
     const inputFor = (command: string): unknown => ({ ...input, [field]: command });
     const captured = await this.#session.begin({
       ...toolCall(event, input, context),
-      askedInput: open.args,
+      askedInput: isDeepStrictEqual(open.args, input) ? undefined : open.args,
       rewriting: canWrap(input) ? { hostKeepsOutput: event.toolName === "bash", inputFor } : undefined,
     });
     open.captured = captured;
-    if (captured.wrapper !== undefined) Object.assign(event.input, { [field]: captured.wrapper });
+    if (captured.wrapper !== undefined) Object.assign(input, { [field]: captured.wrapper });
     return captured.refusal === undefined ? undefined : { block: true, reason: captured.refusal };
   }
 

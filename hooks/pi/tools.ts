@@ -6,6 +6,7 @@ import {
   type ToolOutput,
   type ToolUse,
 } from "../../src/domain/capture/tool-call.ts";
+import { type Fields, fieldsOf } from "../../src/domain/fields.ts";
 
 export interface PiResult {
   readonly content: readonly ContentBlock[];
@@ -14,7 +15,6 @@ export interface PiResult {
   readonly structuredContent?: unknown;
 }
 
-type Fields = Readonly<Record<string, unknown>>;
 type Parts = Pick<ToolOutput, "text" | "completeness" | "notices" | "fullOutputPath" | "exitCode">;
 
 /** Pi's notices are short, so only this much of a text's end is searched for them. */
@@ -30,10 +30,6 @@ const LISTING_LIMIT = /\n\n(\[.*(?:limit reached|lines truncated).*\])$/;
 const HEADER =
   /^((?:(?:Command|Chunk ID|Wall time|Process|Original token count|Script)\b.*\n){1,6})Output:\n+/;
 
-function fieldsOf(value: unknown): Fields {
-  return typeof value === "object" && value !== null ? (value as Fields) : {};
-}
-
 const stringOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 const integerOf = (value: unknown): number | undefined =>
   Number.isSafeInteger(value) ? Number(value) : undefined;
@@ -47,7 +43,8 @@ export function commandField(toolName: string): "command" | "cmd" | undefined {
 
 export function toolUse(toolName: string, input: unknown): ToolUse {
   const fields = fieldsOf(input);
-  const command = stringOf(fields[commandField(toolName) ?? ""]);
+  const field = commandField(toolName);
+  const command = field && stringOf(fields[field]);
   if (command !== undefined) return { kind: "shell", command };
   const path = stringOf(fields.path);
   if (toolName === "read" && path !== undefined) {
@@ -85,10 +82,9 @@ function split(toolName: string, result: PiResult, progress: unknown): Parts {
   const text = textOf(result.content);
   switch (toolName) {
     case "bash":
-    case "powershell":
       return splitShell(text, result, progress);
     case "read":
-      return splitRead(text);
+      return splitRead(text, result);
     case "grep":
     case "find":
     case "ls": {
@@ -113,24 +109,28 @@ function splitShell(whole: string, result: PiResult, progress: unknown): Parts {
   const notices = status?.[1] ?? "";
   if (structured.output === body) return { text: body, notices, exitCode, completeness: "complete" };
 
-  const [text, cut] = takeEnd(body, SHELL_CUT);
   const details = fieldsOf(fieldsOf(result.details).truncation ? result.details : fieldsOf(progress).details);
+  // A command can print what looks like Pi's notice. A transcript has nothing else to go by.
+  const [text, cut] = details.truncation || progress === undefined ? takeEnd(body, SHELL_CUT) : [body, null];
   if (!cut) return { text, notices, exitCode, completeness: details.truncation ? "incomplete" : "unknown" };
-  const path = stringOf(details.fullOutputPath);
-  // A text that another extension has changed, to hide a secret say, must not give way to the file.
-  const isPis = cut[1] === `Full output: ${path}` && fieldsOf(details.truncation).content === text;
-  return {
+
+  const parts: Parts = {
     text,
     notices: paragraphs(`[${cut[1]}]`, notices),
     exitCode,
     completeness: "incomplete",
-    fullOutputPath: isPis ? path : undefined,
   };
+  // A text that another extension has changed, to hide a secret say, must not give way to the whole output.
+  if (fieldsOf(details.truncation).content !== text) return parts;
+  const fullOutputPath = stringOf(details.fullOutputPath);
+  if (cut[1] === `Full output: ${fullOutputPath}`) return { ...parts, fullOutputPath };
+  const kept = structured.truncated === false ? stringOf(structured.output) : undefined;
+  return kept === undefined ? parts : { ...parts, text: kept, completeness: "complete" };
 }
 
-function splitRead(whole: string): Parts {
+function splitRead(whole: string, { details, structuredContent }: PiResult): Parts {
   const [page, cut] = takeEnd(whole, READ_CUT);
-  if (cut) {
+  if (cut && (fieldsOf(details).truncation || structuredContent === undefined)) {
     const notices = `[Read ${cut[1]}, of which those marked as omitted above are not shown. ${cut[2]}]`;
     return { text: page, notices, completeness: "incomplete" };
   }
