@@ -12,6 +12,6 @@ export interface Installation {
   readonly executable: string;
   /** Holds only a `yarp` that runs under `$YARP_NODE`: the folder to put on an agent's PATH. */
   readonly shellFolder: string;
-  /** This Node, or plain `node` inside a host that runs on Bun. */
+  /** This Node, or the one on PATH inside a host that runs on Bun. */
   readonly node: string;
 }

@@ -8,7 +8,12 @@ export function installationAt(root: string): Installation {
     root,
     executable: join(root, manifest.bin.yarp),
     shellFolder: join(root, "dist/shell"),
-    // Under Bun, `execPath` is the host's own executable.
-    node: process.versions.bun === undefined ? process.execPath : "node",
+    node: nodeExecutable(),
   };
+}
+
+function nodeExecutable(): string {
+  const { Bun } = globalThis as { Bun?: { which(name: string): string | null } };
+  // Under Bun, `execPath` is the host's own executable.
+  return Bun === undefined ? process.execPath : (Bun.which("node") ?? "node");
 }
