@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { constants, existsSync, readFileSync, statSync } from "node:fs";
 import { after, test } from "node:test";
 import { SpoolFolder } from "../../src/adapters/fs/spool-folder.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -86,3 +86,18 @@ test("the next start sweeps a dead run's spools, and never a live one's", async 
   live.child.stdin.end("\n");
   assert.deepEqual(await live.ended, { status: 0, stdout: "alive\n", stderr: "" });
 });
+
+test(
+  "a child on our own streams keeps a blocking stderr after a signal",
+  { skip: process.platform !== "linux" },
+  async (t) => {
+    const own = sandbox(t);
+    own.configure("archive.enabled = false");
+    const script = "trap 'grep flags /proc/self/fdinfo/2; exit' USR2; while :; do sleep 0.02; done";
+    const { child, ended } = start(t, own, ["sh", "-c", script]);
+    await until(() => hasWitness(child.pid));
+    child.kill("SIGUSR2");
+    const flags = Number.parseInt(/\d+/.exec((await ended).stdout)[0], 8);
+    assert.equal(flags & constants.O_NONBLOCK, 0);
+  },
+);

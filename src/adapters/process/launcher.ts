@@ -16,7 +16,11 @@ export function processLauncher(pipePath: (stream: StreamName) => string): Launc
     const [program = "", ...args] = argv;
     const named = namedDescriptors(args);
     const pipes = sink && realPipes(pipePath);
-    const outputs: Descriptor[] = sink ? (pipes?.map((pipe) => pipe.writeEnd) ?? ["pipe", "pipe"]) : [1, 2];
+    // Node sets up `process.stderr` when any socket closes, which would make a pipe non-blocking under a child
+    // that shares it. Set up here, it is made blocking again by the spawn.
+    const outputs: Descriptor[] = sink
+      ? (pipes?.map((pipe) => pipe.writeEnd) ?? ["pipe", "pipe"])
+      : [1, process.stderr.fd];
     try {
       const child = spawn(program, args, { stdio: [0, ...outputs, ...named] });
       const code = exitCodeOf(child);

@@ -5,14 +5,12 @@ import type { CaptureOperation, Receipt } from "../archive/operations.ts";
 import type { StoredResult } from "../archive/stored-result.ts";
 import { YarpError } from "../errors.ts";
 import type { Shortened } from "../summary/shortener.ts";
-import { type HeldOutput, STREAMS } from "./held-output.ts";
+import { BEGINNING_BYTES, type HeldOutput, STREAMS } from "./held-output.ts";
 
 /** Long enough for a broker to start. */
 const DEADLINE_MS = 5000;
 /** A large output gets longer, as for a slow machine. */
 const SLOWEST_BYTES_PER_MS = 5000;
-/** No host shows a model more, so neither a result nor the savings counted from it are larger. */
-const RESULT_BYTES = 50 * 1024;
 
 export interface RecordPorts {
   readonly writer: ArchiveWriter;
@@ -119,15 +117,14 @@ export async function commitStreams(
   if (streamsSkipped) throw new YarpError("data", "a stream passed the limit of 64 MiB after compression");
 }
 
-/** To be taken before the output is delivered. */
 export function resultsOf(held: HeldOutput, exitCode: number, shortened: Shortened | undefined): Results {
-  const beginnings = STREAMS.map((stream) => held.beginning(stream, RESULT_BYTES));
+  const beginnings = STREAMS.map((stream) => held.beginnings[stream]);
   const result = (text: string): StoredResult => ({
     content: [{ type: "text", text }],
     isError: exitCode !== 0,
     exitCode,
   });
-  const before = result(Buffer.concat(beginnings).toString("utf8", 0, RESULT_BYTES));
+  const before = result(Buffer.concat(beginnings).toString("utf8", 0, BEGINNING_BYTES));
   if (shortened === undefined) return { before, after: before };
   const shown = STREAMS.map((stream, at) => shortened.texts[stream] ?? String(beginnings[at]));
   return { before, after: { ...result(shown.join("")), shortening: shortened.kind } };

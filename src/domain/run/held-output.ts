@@ -3,6 +3,8 @@ import { OutputClosed, type Terminal } from "../../ports/terminal.ts";
 import { MAX_PAYLOAD_BYTES, type StreamName } from "../archive/model.ts";
 import { messageOf } from "../errors.ts";
 
+/** No host shows a model more, so neither a stored result nor the savings counted from it are larger. */
+export const BEGINNING_BYTES = 50 * 1024;
 export const STREAMS = ["stdout", "stderr"] as const;
 export type StreamTexts = Readonly<Partial<Record<StreamName, string>>>;
 
@@ -13,6 +15,7 @@ export class HeldOutput {
   /** Our own stream failed, for another reason than that its reader left. */
   writeFailure: unknown;
   readonly bytes = { stdout: 0, stderr: 0 };
+  readonly beginnings: Record<StreamName, Buffer> = { stdout: Buffer.of(), stderr: Buffer.of() };
   readonly spools: Readonly<Record<StreamName, OpenSpool>>;
   readonly #terminal: Terminal;
   readonly #closed = new Set<StreamName>();
@@ -25,15 +28,11 @@ export class HeldOutput {
 
   /** False once nobody reads the stream. */
   take(stream: StreamName, chunk: Uint8Array): boolean {
+    const room = BEGINNING_BYTES - this.beginnings[stream].length;
+    if (room > 0) this.beginnings[stream] = Buffer.concat([this.beginnings[stream], chunk.subarray(0, room)]);
     if (!this.#delivered) this.#hold(stream, chunk);
     if (this.#delivered) this.#print(stream, [chunk]);
     return !this.#closed.has(stream);
-  }
-
-  /** Up to this many bytes from the start of a stream, or none once it is delivered. */
-  beginning(stream: StreamName, most: number): Buffer {
-    const [first = new Uint8Array()] = this.#delivered ? [] : this.spools[stream].chunks();
-    return Buffer.from(first.subarray(0, most));
   }
 
   giveUp(fault: string): void {
