@@ -28,7 +28,8 @@ const READ_LIMIT = /\n\n(\[\d+ more lines in file\. Use offset=\d+ to continue\.
 const LISTING_LIMIT = /\n\n(\[.*(?:limit reached|lines truncated).*\])$/;
 /** How `exec_command` and `codemode` begin a result. */
 const HEADER =
-  /^((?:(?:Command|Chunk ID|Wall time|Process|Original token count|Script)\b.*\n){1,6})Output:\n+/;
+  /^((?:(?:Command|Chunk ID|Wall time|Process|Original token count|Script)\b.*\n){1,6})Output:\n/;
+const EXIT_IN_HEADER = /^Process exited with code (-?\d+)$/m;
 
 const stringOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 const integerOf = (value: unknown): number | undefined =>
@@ -146,7 +147,7 @@ function splitOther(toolName: string, whole: string, details: Fields): Parts {
   return {
     text: whole.slice(header?.[0].length),
     notices: paragraphs(fullOutputPath && `[Full output: ${fullOutputPath}]`, header?.[1]?.trimEnd()),
-    exitCode: toolName === "exec_command" ? integerOf(details.exit_code) : undefined,
+    exitCode: integerOf(Number(EXIT_IN_HEADER.exec(header?.[0] ?? "")?.[1])),
     completeness: isCut ? "incomplete" : "unknown",
     fullOutputPath,
   };
