@@ -38,12 +38,16 @@ export function fakeSession(t, { toml, files } = {}) {
       return (await Promise.resolve(fake.answer(operation))) ?? { ok: true, archiveRef: REF };
     },
     warmUp() {},
-    async close() {},
+    close: () => Promise.resolve(fake.answer({ operation: "close" })),
   };
   fake.services = createContainer()
     .replace(environment, { variables: box.env, workingDirectory: box.project })
     .replace(archiveWriter, writer)
-    .replace(clock, { now: () => fake.now, monotonic: () => fake.now });
+    .replace(clock, {
+      now: () => fake.now,
+      monotonic: () => fake.now,
+      after: (_ms, callback) => ((fake.expire = callback), () => {}),
+    });
   if (files) fake.services.replace(outputFiles, files);
   const warn = (message) => fake.warnings.push(message);
   fake.session = fake.services.get(captureSessions).open({ agent: "test", sourceSessionId: "s1" }, warn);

@@ -211,3 +211,12 @@ test("an input that becomes an excluded one after it began has no output stored"
   assert.equal(fake.sent.at(-1).operation, "finish_call");
   assert.doesNotMatch(JSON.stringify(fake.sent), /secret|psql/);
 });
+
+test("closing ends on time even if the writer never does", async (t) => {
+  const fake = fakeSession(t);
+  fake.answer = () => never;
+  const closed = fake.session.close();
+  assert.equal(await Promise.race([closed, nextTurn("waiting")]), "waiting");
+  fake.expire();
+  await closed;
+});

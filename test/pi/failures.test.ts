@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { archivedCalls } from "../support/archived-calls.ts";
 import { bash, runPi } from "../support/pi.ts";
 import { ROOT, sandbox } from "../support/sandbox.ts";
-import { assertShortened, numbers, warnings } from "./support.ts";
+import { assertShortened, numbers, warnings, WITH_NEIGHBOURS } from "./support.ts";
 
 const LONG = numbers(1, 1900);
 const long = bash("seq 1900");
@@ -61,11 +61,22 @@ test("field report: under a foreign lock the tools still run, and Pi still exits
   assertUntouched(run, /cannot be archived/);
 });
 
-test("an invalid configuration turns the extension off, naming key and line", async (t) => {
+test("an invalid configuration turns the extension off until a reload, naming key and line", async (t) => {
   const box = sandbox(t);
   box.configure("[output]\ncap_bytes = 12");
-  assertUntouched(await runPi(box, [long, long]), /off until \/reload: .*(cap_bytes.*3|3.*cap_bytes)/);
-  assert.ok(!existsSync(box.archive));
+  const mend = () => {
+    assert.ok(!existsSync(box.archive));
+    box.configure("[output]\ncap_bytes = 2000");
+    return [];
+  };
+  const run = await runPi(box, [long, long, mend, long], {
+    extensions: WITH_NEIGHBOURS,
+    args: ["go", "/again"],
+  });
+  const { received } = run.calls.pop();
+  assertUntouched(run, /off until \/reload: .*line 3: output.cap_bytes/);
+  assertShortened(received);
+  assert.ok(received.length <= 2000);
 });
 
 test("an extension of another version than the broker says what to restart", async (t) => {
@@ -81,7 +92,7 @@ test("a bundle that throws at import does not stop Pi", async (t) => {
   assertUntouched(await runPi(box, [long], { extensions }), /broken/);
 });
 
-test("field report: what archive.exclude names is neither stored nor shortened, also inside a script", async (t) => {
+test("field report: what archive.exclude names is neither stored nor shortened, also through a script or Pi's file", async (t) => {
   const box = sandbox(t);
   box.configure('[archive]\nexclude = ["seq", "**/*.pem"]');
   box.write("project/key.pem", LONG);
@@ -90,8 +101,10 @@ test("field report: what archive.exclude names is neither stored nor shortened, 
   const run = await runPi(box, [
     [long, bash("cat key.pem"), { name: "read", args: { path: "key.pem" } }],
     { id: "script", name: "codemode", args: { code } },
+    bash("seq 5000"),
+    (calls) => bash(`head -n 1900 ${/Full output: (.*)\]/.exec(calls.at(-1).received)[1]}`),
   ]);
-  for (const { received } of run.calls) assert.ok(received.includes(LONG.trim()));
+  for (const { received } of run.calls.toSpliced(4, 1)) assert.ok(received.includes(LONG.trim()));
   const archive = archivedCalls(box);
   assert.deepEqual(Object.keys(archive), ["script"]);
   assert.deepEqual(archive.script.json("result/before"), { content: [], isError: false });

@@ -10,6 +10,8 @@ export interface SessionMemory {
   pause?: { readonly fromMs: number; readonly lengthMs: number };
   /** The kinds of fault that the user was told of. */
   warned?: string[];
+  /** Where the host saved the output of excluded calls. */
+  withheldFiles?: string[];
 }
 
 const FIRST_PAUSE_MS = 4000;

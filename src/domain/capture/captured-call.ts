@@ -2,7 +2,8 @@ import type { SpoolReservation } from "../../ports/spools.ts";
 import type { StoredResult } from "../archive/stored-result.ts";
 import type { CallRecord, Spooled } from "./call-record.ts";
 import { commitSource } from "./commit-source.ts";
-import { type CaptureContext, isWithheld } from "./context.ts";
+import type { CaptureContext } from "./context.ts";
+import type { Exclusions } from "./exclusions.ts";
 import { PLAIN_CAP, verdictOn } from "./policy.ts";
 import { archivedText, salvage } from "./raw-streams.ts";
 import { type Shortening, shorteningFor, type Shown } from "./shorten-result.ts";
@@ -38,11 +39,20 @@ export interface CapturedCall {
   withhold(): void;
 }
 
-export function unarchivedCall(
-  fields: Pick<Partial<CapturedCall>, "refusal" | "isWithheld"> = {},
-): CapturedCall {
+export function unarchivedCall(refusal?: string): CapturedCall {
   const nothing = (): Promise<undefined> => Promise.resolve(undefined);
-  return { isWithheld: false, ...fields, result: nothing, finish: nothing, stage() {}, withhold() {} };
+  return { refusal, isWithheld: false, result: nothing, finish: nothing, stage() {}, withhold() {} };
+}
+
+export function withheldCall(exclusions: Exclusions): CapturedCall {
+  return {
+    ...unarchivedCall(),
+    isWithheld: true,
+    async result(output) {
+      exclusions.extendTo(output);
+      return undefined;
+    },
+  };
 }
 
 export class RecordedCall implements CapturedCall {
@@ -104,9 +114,13 @@ export class RecordedCall implements CapturedCall {
   }
 
   async #capture(output: ToolOutput, ranAs: Input): Promise<Shown | undefined> {
-    const { settings, ports } = this.#context;
-    if (isWithheld(ranAs.input, this.#call.workingDirectory, settings)) this.withhold();
-    if (this.isWithheld) return void this.#record.before(this.#stored(output));
+    const { exclusions, ports } = this.#context;
+    const isOurWrapper = this.wrapper !== undefined && commandOf(ranAs.use) === this.wrapper;
+    if (!isOurWrapper && exclusions.cover(ranAs.input, this.#call.workingDirectory)) this.withhold();
+    if (this.isWithheld) {
+      exclusions.extendTo(output);
+      return void this.#record.before(this.#stored(output));
+    }
     const spools = this.#reservation?.abandoned();
     if (spools) return this.#salvage(output, spools);
     const source = { output, before: this.#stored(output), shortening: this.#shortening(output, ranAs.use) };

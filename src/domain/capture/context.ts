@@ -4,8 +4,8 @@ import type { Clock } from "../../ports/clock.ts";
 import type { OutputFiles } from "../../ports/output-files.ts";
 import type { Spools } from "../../ports/spools.ts";
 import type { Config } from "../config/config.ts";
-import { isExcluded } from "../shell/exclusion.ts";
 import type { ArchiveLink } from "./archive-link.ts";
+import type { Exclusions } from "./exclusions.ts";
 import type { Policy } from "./policy.ts";
 
 export interface CapturePorts {
@@ -30,14 +30,7 @@ export interface CaptureContext {
   readonly ports: CapturePorts;
   readonly settings: CaptureSettings;
   readonly link: ArchiveLink;
+  readonly exclusions: Exclusions;
   /** Reports a fault of ours that left a result as it was. */
   fault(error: unknown): void;
-}
-
-export function isWithheld(
-  input: unknown,
-  workingDirectory: string,
-  { config, home }: CaptureSettings,
-): boolean {
-  return isExcluded({ input, workingDirectory }, config.archive.exclude, home);
 }

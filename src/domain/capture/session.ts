@@ -2,14 +2,16 @@ import type { CallKey, SessionIdentity } from "../archive/model.ts";
 import { messageOf } from "../errors.ts";
 import { ArchiveLink, type Failure, isRejection, type SessionMemory } from "./archive-link.ts";
 import { CallRecord } from "./call-record.ts";
-import { type CapturedCall, RecordedCall, unarchivedCall } from "./captured-call.ts";
-import { type CaptureContext, type CapturePorts, type CaptureSettings, isWithheld } from "./context.ts";
+import { type CapturedCall, RecordedCall, unarchivedCall, withheldCall } from "./captured-call.ts";
+import type { CaptureContext, CapturePorts, CaptureSettings } from "./context.ts";
+import { Exclusions } from "./exclusions.ts";
 import { wrapperFor } from "./policy.ts";
 import type { ToolCall, ToolOutput } from "./tool-call.ts";
 
 export type Warn = (message: string) => void;
 
 const FIRST_ACKNOWLEDGEMENT_MS = 2000;
+const CLOSE_MS = 5000;
 
 /** Takes the tool calls of one agent session through the archive. Nothing here throws into the host. */
 export class CaptureSession {
@@ -29,7 +31,8 @@ export class CaptureSession {
     this.#warn = warn;
     this.#memory = memory;
     const link = new ArchiveLink(ports.writer, ports.clock, memory, (failure) => this.#report(failure));
-    this.#context = { ports, settings, link, fault: (error) => this.#fault(error) };
+    const exclusions = new Exclusions(settings.config.archive.exclude, settings.home, memory);
+    this.#context = { ports, settings, link, exclusions, fault: (error) => this.#fault(error) };
     if (settings.rules.refusal) this.#warnOnce("rules", settings.rules.refusal);
   }
 
@@ -56,19 +59,27 @@ export class CaptureSession {
     return (await captured.finish()) === undefined ? text : undefined;
   }
 
-  /** Waits for the writes still under way, each within its deadline. */
-  async close(): Promise<void> {
-    await this.#context.ports.writer.close().catch((error: unknown) => this.#fault(error));
+  /** Waits a bounded time for the writes still under way. */
+  close(): Promise<void> {
+    const { writer, clock } = this.#context.ports;
+    return new Promise((resolve) => {
+      const cancel = clock.after(CLOSE_MS, resolve);
+      void writer
+        .close()
+        .catch((error: unknown) => this.#fault(error))
+        .then(cancel)
+        .then(resolve);
+    });
   }
 
   async #admit(call: ToolCall, mayHaveBegun: boolean): Promise<CapturedCall> {
-    const { settings, link } = this.#context;
+    const { settings, link, exclusions } = this.#context;
     const { enabled, on_failure } = settings.config.archive;
     if (!enabled) return unarchivedCall();
     let cause: string;
     try {
-      if ([call.input, call.askedInput].some((input) => isWithheld(input, call.workingDirectory, settings))) {
-        return unarchivedCall({ isWithheld: true });
+      if ([call.input, call.askedInput].some((input) => exclusions.cover(input, call.workingDirectory))) {
+        return withheldCall(exclusions);
       }
       if (link.isPaused && on_failure === "continue") return unarchivedCall();
       const begun = await this.#open(call, mayHaveBegun);
@@ -79,7 +90,7 @@ export class CaptureSession {
       cause = messageOf(error);
     }
     const refusal = `yarp: the call was not run, because it could not be archived and archive.on_failure is "block": ${cause}`;
-    return unarchivedCall(on_failure === "block" ? { refusal } : {});
+    return unarchivedCall(on_failure === "block" ? refusal : undefined);
   }
 
   async #open(call: ToolCall, mayHaveBegun: boolean): Promise<RecordedCall | Failure> {
@@ -138,13 +149,11 @@ export class CaptureSession {
   }
 
   #report({ cause, error }: Failure): void {
-    if (cause === "version-mismatch")
-      this.#warnOnce(cause, `archiving and shortening are off for this session: ${error}`);
-    else
-      this.#warnOnce(
-        "archive",
-        `results stay unshortened while they cannot be archived (see 'yarp doctor'): ${error}`,
-      );
+    const isFinal = cause === "version-mismatch";
+    const effect = isFinal
+      ? "archiving and shortening are off for this session"
+      : "results stay unshortened while they cannot be archived (see 'yarp doctor')";
+    this.#warnOnce(isFinal ? cause : "archive", `${effect}: ${error}`);
   }
 
   #fault(error: unknown): void {

@@ -1,0 +1,31 @@
+import { isExcluded } from "../shell/exclusion.ts";
+import type { SessionMemory } from "./archive-link.ts";
+import type { ToolOutput } from "./tool-call.ts";
+
+const REMEMBERED_FILES = 100;
+
+/** `archive.exclude` for one session. */
+export class Exclusions {
+  readonly #patterns: readonly string[];
+  readonly #home: string | undefined;
+  readonly #memory: SessionMemory;
+
+  constructor(patterns: readonly string[], home: string | undefined, memory: SessionMemory) {
+    this.#patterns = patterns;
+    this.#home = home;
+    this.#memory = memory;
+  }
+
+  cover(input: unknown, workingDirectory: string): boolean {
+    const patterns = [...this.#patterns, ...(this.#memory.withheldFiles ?? [])];
+    return isExcluded({ input, workingDirectory }, patterns, this.#home);
+  }
+
+  /** The host invites the model to read the file that holds an excluded call's output, so that is excluded too. */
+  extendTo({ fullOutputPath }: ToolOutput): void {
+    if (fullOutputPath === undefined) return;
+    this.#memory.withheldFiles = [...(this.#memory.withheldFiles ?? []), fullOutputPath].slice(
+      -REMEMBERED_FILES,
+    );
+  }
+}
