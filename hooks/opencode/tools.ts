@@ -1,0 +1,94 @@
+/** What OpenCode's tools do and how OpenCode frames their output. */
+import type { ContentBlock } from "../../src/domain/archive/stored-result.ts";
+import { type ToolOutput, type ToolUse, withText } from "../../src/domain/capture/tool-call.ts";
+import { type Fields, fieldsOf } from "../../src/domain/fields.ts";
+import type { McpBlock, ToolResult } from "./api.ts";
+
+type Parts = Omit<ToolOutput, "content" | "extras">;
+
+/** Where OpenCode cuts a result by default. */
+const MOST_SHOWN = { lines: 2000, bytes: 50 * 1024 };
+const SHELL_STATUS = "\n\n<shell_metadata>\n";
+const SEARCH_LIMIT = /\n\n(\(Results (?:are )?truncated\b.{0,200}\))$/;
+const REFUSAL =
+  /^The user (?:has specified a rule|rejected permission)|^The \S+ tool was called with invalid arguments/;
+
+const blocks = (text: string): ContentBlock[] => [{ type: "text", text }];
+const textIn = (block: McpBlock): string | undefined =>
+  block.type === "text" ? block.text : block.resource?.text;
+
+/** `read` and `skill` give files, with OpenCode's own line numbers and tags. */
+export function toolUse(tool: string, args: unknown): ToolUse {
+  const { command } = fieldsOf(args);
+  if (tool === "bash" && typeof command === "string") return { kind: "shell", command };
+  if (tool === "read" || tool === "skill") return { kind: "exact" };
+  if (tool === "grep") return { kind: "search" };
+  return { kind: tool === "glob" || tool === "list" ? "list" : "other" };
+}
+
+export function toolOutput(tool: string, result: ToolResult): ToolOutput {
+  if (result.output === undefined) return mcpOutput(result.content ?? []);
+  // These fields repeat the text.
+  const { output: tail, preview: _preview, display: _display, ...metadata } = fieldsOf(result.metadata);
+  const parts =
+    tool === "bash" ? splitShell(result.output, metadata, tail) : splitOther(result.output, metadata);
+  return { content: blocks(result.output), extras: { metadata }, ...parts };
+}
+
+/** The message of a call that threw, or nothing if it says that the call never ran. */
+export function thrownOutput(error: string): ToolOutput | undefined {
+  if (REFUSAL.test(error)) return undefined;
+  return { content: blocks(error), isError: true, text: error, notices: "", completeness: "unknown" };
+}
+
+export function showInstead(result: ToolResult, text: string): void {
+  if (result.output !== undefined) result.output = text;
+  else result.content = withText((result.content ?? []).map(asTextBlock), text);
+}
+
+function asTextBlock(block: McpBlock): McpBlock {
+  const text = textIn(block);
+  return text === undefined ? block : { type: "text", text };
+}
+
+function mcpOutput(whole: readonly McpBlock[]): ToolOutput {
+  const text = whole.flatMap((block) => textIn(block) ?? []).join("\n\n");
+  const firstLines = text.slice(0, MOST_SHOWN.bytes).split("\n", MOST_SHOWN.lines).join("\n");
+  const shown = Buffer.from(firstLines).toString("utf8", 0, MOST_SHOWN.bytes);
+  // Savings count against what OpenCode would show, but the archive keeps all of it.
+  const content = (shown === text ? whole : withText(whole.map(asTextBlock), shown)) as ContentBlock[];
+  const extras = shown === text ? {} : { uncutContent: whole };
+  return { content, extras, isError: false, text, notices: "", completeness: "complete" };
+}
+
+/** `tail` is OpenCode's own copy of the output's end, which other plugins leave alone. */
+function splitShell(whole: string, { exit, truncated, outputPath }: Fields, tail: unknown): Parts {
+  const exitCode = typeof exit === "number" ? exit : undefined;
+  const statusAt = exitCode === undefined ? whole.lastIndexOf(SHELL_STATUS) : -1;
+  const body = statusAt < 0 ? whole : whole.slice(0, statusAt);
+  const header = `...output truncated...\n\nFull output saved to: ${String(outputPath)}\n\n`;
+  const text = truncated && body.startsWith(header) ? body.slice(header.length) : body;
+  // A text that another plugin has changed, to hide a secret say, must not give way to the file.
+  const end = typeof tail === "string" ? tail.replace(/^\.\.\.\n\n/, "") : undefined;
+  const isUnchanged = text !== body && end !== undefined && (end.endsWith(text) || text.endsWith(end));
+  return {
+    text,
+    // OpenCode gives the model no exit code, and with lines left out nothing else may show the failure.
+    notices: exitCode ? `Exit code ${exitCode}` : whole.slice(body.length).trim(),
+    isError: exitCode !== 0,
+    completeness: truncated ? "incomplete" : "complete",
+    ...(exitCode !== undefined && { exitCode }),
+    ...(isUnchanged && { fullOutputPath: String(outputPath) }),
+  };
+}
+
+function splitOther(whole: string, { truncated, outputPath }: Fields): Parts {
+  const limit = truncated ? SEARCH_LIMIT.exec(whole) : null;
+  return {
+    text: limit ? whole.slice(0, limit.index) : whole,
+    notices: limit?.[1] ?? "",
+    isError: false,
+    completeness: truncated ? "incomplete" : "complete",
+    ...(truncated === true && typeof outputPath === "string" && { fullOutputPath: outputPath }),
+  };
+}
