@@ -1,0 +1,147 @@
+/** Answers one of Claude Code's hook events. It never answers "allow" and never changes an input. */
+import { clock, environment, installation, type Services } from "../../src/container.ts";
+import { captureSessions } from "../../src/container/capture.ts";
+import { config } from "../../src/container/config.ts";
+import { fileAppender, sessionFiles } from "../../src/container/hooks.ts";
+import type { SessionMemory } from "../../src/domain/capture/archive-link.ts";
+import type { CaptureSession } from "../../src/domain/capture/session.ts";
+import type { ToolCall } from "../../src/domain/capture/tool-call.ts";
+import { messageOf } from "../../src/domain/errors.ts";
+import { fieldsOf } from "../../src/domain/fields.ts";
+import { quote } from "../../src/domain/shell/quote.ts";
+import { printable } from "../../src/domain/text/control-codes.ts";
+import type { SessionFiles } from "../../src/ports/session-files.ts";
+import type { SessionEvent, ToolEvent } from "./event.schema.ts";
+import { keepingTrap, keptOutputOf } from "./failed-output.ts";
+import { MOD_FIELD, REPLACEMENT_TAG } from "./mod-contract.ts";
+import { failureOutput, isReplaceable, toolOutput, toolUse, withShortened } from "./tools.ts";
+
+export interface Answer {
+  /** Shown to the user, not to the model. */
+  systemMessage?: string;
+  hookSpecificOutput?: object;
+}
+
+interface Context {
+  readonly services: Services;
+  readonly session: CaptureSession;
+  readonly files: SessionFiles;
+}
+
+/** Claude Code shows only a preview of more, so a marker must not ask `yarp read` for more at once. */
+const MOST_SHOWN_BYTES = 29_000;
+
+export async function answer(event: SessionEvent | ToolEvent, services: Services): Promise<Answer> {
+  const files = services.get(sessionFiles)(event.session_id);
+  const warnings: string[] = [];
+  const warn = (topic: string, message: string): void => {
+    if (files.claim(`warned-${topic}`)) warnings.push(`yarp: ${printable(message)}`);
+  };
+  const fields = await handle(event, services, files, warn).catch((error: unknown) => {
+    warn("fault", `results stay as they are (see 'yarp doctor'): ${messageOf(error)}`);
+  });
+  return {
+    ...(warnings.length > 0 && { systemMessage: warnings.join("\n") }),
+    ...(fields && { hookSpecificOutput: { hookEventName: event.hook_event_name, ...fields } }),
+  };
+}
+
+async function handle(
+  event: SessionEvent | ToolEvent,
+  services: Services,
+  files: SessionFiles,
+  warn: (topic: string, message: string) => void,
+): Promise<object | undefined> {
+  files.sweep();
+  if (event.hook_event_name === "SessionStart") {
+    prepareShell(services, files);
+    if (await isGateMissing(services)) {
+      warn(
+        "gate",
+        `archive.on_failure = "block" has no effect until you run 'yarp install claude-code' again`,
+      );
+    }
+  }
+  if (!("tool_name" in event)) return undefined;
+
+  const settings = services.get(config);
+  const recovery_cap_bytes = Math.min(settings.output.recovery_cap_bytes, MOST_SHOWN_BYTES);
+  services.replace(config, { ...settings, output: { ...settings.output, recovery_cap_bytes } });
+  const { pause } = fieldsOf(files.recall()) as SessionMemory;
+  const memory: SessionMemory = { pause };
+  const identity = { agent: "claude-code", sourceSessionId: event.session_id };
+  const session = services
+    .get(captureSessions)
+    .open(identity, (message) => warn(memory.warned?.at(-1) ?? "fault", message), memory);
+  try {
+    return await toolEvent(event, { services, session, files });
+  } finally {
+    await session.close();
+    if (memory.pause !== pause) files.remember({ pause: memory.pause });
+  }
+}
+
+/** Claude Code runs the file that `CLAUDE_ENV_FILE` names before each command, after the permission check. */
+function prepareShell(services: Services, files: SessionFiles): void {
+  const script = services.get(environment).variables.CLAUDE_ENV_FILE;
+  if (!script) return;
+  const { node, shellFolder } = services.get(installation);
+  const append = services.get(fileAppender);
+  append(script, `export YARP_NODE=${quote(node)} PATH=${quote(shellFolder)}:"$PATH"\n`);
+  if (services.get(config).archive.enabled) append(script, keepingTrap(files));
+}
+
+async function isGateMissing(services: Services): Promise<boolean> {
+  if (services.get(config).archive.on_failure !== "block") return false;
+  const { hostSetups } = await import("../../src/container/hosts.ts");
+  const setup = services.get(hostSetups).find(({ name }) => name === "claude-code");
+  return (
+    setup?.drift().some(({ edits }) => edits?.some((edit) => edit.startsWith("+ hooks.PreToolUse"))) === true
+  );
+}
+
+async function toolEvent(event: ToolEvent, context: Context): Promise<object | undefined> {
+  const { services, session } = context;
+  const call: ToolCall = {
+    id: event.tool_use_id,
+    toolName: event.tool_name,
+    input: event.tool_input,
+    use: toolUse(event.tool_name, event.tool_input),
+    workingDirectory: event.cwd ?? services.get(environment).workingDirectory,
+    model: event.model,
+  };
+  switch (event.hook_event_name) {
+    case "PreToolUse": {
+      if (services.get(config).archive.on_failure !== "block") return undefined;
+      const { refusal } = await session.begin(call);
+      return refusal ? { permissionDecision: "deny", permissionDecisionReason: refusal } : undefined;
+    }
+    case "PostToolUse": {
+      const { toolName } = call;
+      const response = event.tool_response;
+      const text = await session.record(
+        exactUnless(isReplaceable(toolName, response), call),
+        toolOutput(toolName, response),
+      );
+      return text === undefined ? undefined : { updatedToolOutput: withShortened(toolName, response, text) };
+    }
+    case "PostToolUseFailure":
+      return failure(event, exactUnless(event[MOD_FIELD] === true, call), context);
+    default:
+      return undefined;
+  }
+}
+
+function exactUnless(canReplace: boolean, call: ToolCall): ToolCall {
+  return canReplace ? call : { ...call, use: { kind: "exact" } };
+}
+
+async function failure(event: ToolEvent, call: ToolCall, context: Context): Promise<object | undefined> {
+  const { services, session, files } = context;
+  const output = failureOutput(call.toolName, event.error ?? "");
+  const startedAtMs = services.get(clock).now() - (event.duration_ms ?? 0);
+  const kept = keptOutputOf(output, startedAtMs, files);
+  const text = await session.record(call, { ...output, fullOutputPath: kept?.path });
+  if (kept) files.discard(kept);
+  return text === undefined ? undefined : { additionalContext: REPLACEMENT_TAG + text };
+}
