@@ -99,7 +99,7 @@ test("on a terminal rows fit its width, NO_COLOR holds, and archived codes stay 
   ]);
   const { stdout } = await yarp("history --grep hit", { columns: 100, env: { NO_COLOR: "1" } });
   assert.doesNotMatch(stdout, CONTROL_CODE);
-  assert.match(stdout, new RegExp(` ${refs[0].slice(0, 11)} .*…\n.*\\.\\.\\.x+hit\n$`));
+  assert.match(stdout, new RegExp(` ${refs[0].slice(0, 13)} .*…\n.*\\.\\.\\.x+hit\n$`));
   for (const line of stdout.split("\n")) assert.ok(line.replaceAll(/[日本]/g, "..").length <= 100, line);
   assert.match((await yarp("history", { columns: 100 })).stdout, /\x1b\[31mfailed/);
   assert.doesNotMatch((await yarp("history --json")).stdout, CONTROL_CODE);

@@ -59,7 +59,12 @@ test("what was fetched back is charged to the day, tool, command and kind of the
     cut(2, "file-view", 20_000, 5000, { tool: "read", input: { path: "a" } }),
     cut(3, "cap", 6000, 5000, { command: "ls" }),
     later(`yarp search ${refOf(1)} FAILED`, 300),
-    later("yarp search -i -e 'panic' yr_1111", 200),
+    { ...later("yarp search -i -e 'panic' yr_1111", 0), before: resultOf(text(200), { nested: true }) },
+    {
+      ...later("", 200),
+      tool: "script",
+      input: { code: "print(await bash(`yarp search -i -e 'panic' yr_1111`))" },
+    },
     cut(4, "cap", 30_000, 4000, {
       command: `cd . && yarp read ${refOf(2)} result_text 1:900 | cat`,
       atMs: NOW_MS,

@@ -3,7 +3,7 @@ import type { Config } from "../config/config.ts";
 import { type Advice, adviceFor } from "./advice.ts";
 import { effectOf } from "./call-record.ts";
 import { type Savings, SavingsLedger } from "./savings.ts";
-import { commandOf, jsonAt } from "./stored-json.ts";
+import { jsonAt } from "./stored-json.ts";
 import { readEach, type WalkObserver } from "./walk.ts";
 
 export interface Report extends Savings {
@@ -30,14 +30,14 @@ export async function reportOn(
   observer: WalkObserver,
 ): Promise<Report> {
   const entries = readEach(reader, reader.calls(filter, "newest-first"), observer, async (call) => ({
-    command: FILE_TOOL.test(call.toolName) ? null : commandOf(jsonAt(reader, call.snapshots["input/before"])),
+    input: FILE_TOOL.test(call.toolName) ? null : jsonAt(reader, call.snapshots["input/before"]),
     effect: await effectOf(reader, call),
   }));
   const ledger = new SavingsLedger();
   let calls = 0;
-  for await (const { effect, command } of entries) {
+  for await (const { effect, input } of entries) {
     if (++calls > limit) break;
-    ledger.add(effect, command);
+    ledger.add(effect, input);
   }
   const savings = ledger.finish();
   return {

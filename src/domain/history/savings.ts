@@ -3,6 +3,7 @@ import type { ShorteningKind } from "../archive/stored-result.ts";
 import { commandLabel } from "../shell/label.ts";
 import type { CallEffect } from "./call-record.ts";
 import { localDay } from "./local-time.ts";
+import { commandOf, programOf } from "./stored-json.ts";
 
 /** Bytes of tool results that reached a model. `savedBytes` is `beforeBytes - afterBytes - fetchedBytes`. */
 export interface Tally {
@@ -51,10 +52,10 @@ const LABELS_KEPT = 2048;
 const OTHER_RECOVERIES = "(recovery of other calls)";
 
 /** The reference, or its beginning, that a command fetches from; empty where a variable holds it. */
-function fetchedReference(command: string | null): string | undefined {
-  const found = RECOVERY.exec(command ?? "");
+function fetchedReference(program: string): string | undefined {
+  const found = RECOVERY.exec(program);
   if (found === null) return undefined;
-  const rest = found.input.slice(found.index + found[0].length);
+  const rest = program.slice(found.index + found[0].length);
   const digits = REFERENCE.exec(rest);
   if (digits !== null) return `yr_${digits[1] ?? digits[2]}`;
   return /^\s*"?\$/.test(rest) ? "" : undefined;
@@ -116,13 +117,13 @@ export class SavingsLedger {
   #recoveryCalls = 0;
   #nestedCalls = 0;
 
-  add(record: CallEffect, command: string | null): void {
+  add(record: CallEffect, input: unknown): void {
     const { call } = record;
     this.#lastCallMs ??= call.startedAtMs;
     this.#firstCallMs = call.startedAtMs;
-    const reference = fetchedReference(command);
+    const reference = fetchedReference(programOf(input));
     if (record.nested) this.#nestedCalls++;
-    else if (reference === undefined) this.#addResult(record, command);
+    else if (reference === undefined) this.#addResult(record, commandOf(input));
     else {
       const fetch = this.#fetches.get(reference) ?? { bytes: 0, call };
       // What was fetched from a recovery that was itself shortened goes back to the first cause.

@@ -58,6 +58,12 @@ export function commandOf(input: unknown): string | null {
   return [command, cmd].find(isText) ?? null;
 }
 
+/** All in an input that may run a command: also a script's code, and text typed into a running shell. */
+export function programOf(input: unknown): string {
+  const { code, chars } = fieldsOf(input);
+  return [commandOf(input), code, chars].filter(isText).join("\n");
+}
+
 /** What a call without a command was about: its pattern and path, say. */
 export function subjectOf(input: unknown): string {
   const fields = fieldsOf(input);

@@ -3,6 +3,8 @@ import { YarpError } from "../errors.ts";
 
 const REFERENCE_PREFIX = /^(?:ref=)?(?:yr_([0-9a-f]{1,32})|([0-9a-f]{4,32}))$/;
 const CANDIDATES_NAMED = 3;
+/** The shortest form in which we print a reference. Ten digits tell a call apart among millions. */
+export const SHORT_REF_CHARS = "yr_".length + 10;
 
 /** The one call that a reference, or the beginning of one, names. */
 export function findCall(reader: ArchiveReader, reference: string): ArchivedCall {

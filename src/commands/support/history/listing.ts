@@ -4,6 +4,7 @@ import type { Hit } from "../../../domain/history/grep.ts";
 import { subjectOf } from "../../../domain/history/stored-json.ts";
 import { showExcerpt } from "../../../domain/recovery/excerpt.ts";
 import { localTime } from "../../../domain/history/local-time.ts";
+import { SHORT_REF_CHARS } from "../../../domain/recovery/find-call.ts";
 import { exitText, size } from "./format.ts";
 import { type Column, oneLine, type Screen, Table } from "./table.ts";
 
@@ -21,8 +22,6 @@ export interface Listing {
 
 const HIT_BYTES = 200;
 const ROOMY_COLUMNS = 120;
-// Among half a million calls, one in 8,000 shares its first eight digits with another.
-const SHORT_REF_CHARS = "yr_".length + 8;
 const SIZE_COLUMNS = "99.9 kB".length;
 
 function whatText({ call, command, input }: CallRecord): string {

@@ -1,4 +1,4 @@
-import { ASSUMED_HOST_CUT, type CallRecord } from "../../../domain/history/call-record.ts";
+import { type CallRecord } from "../../../domain/history/call-record.ts";
 import { jsonText } from "../../../domain/history/call-json.ts";
 import type { LeftOut } from "../../../domain/history/left-out.ts";
 import type { OriginalPart } from "../../../domain/history/original.ts";
@@ -24,7 +24,7 @@ function omissionText({ name, completeness, bytes, lines, ranges }: Omission): s
 function sizeText({ shortening, bytesBefore, bytesAfter, beforeIsAssumed, nested }: CallRecord): string {
   if (nested) return `${size(bytesAfter)}, given to a script`;
   if (shortening === null) return `${size(bytesAfter)}, not shortened`;
-  const assumption = beforeIsAssumed ? `, taking ${size(ASSUMED_HOST_CUT.bytes)} as a host's limit` : "";
+  const assumption = beforeIsAssumed ? "; the host's own cut is assumed" : "";
   return `${size(bytesAfter)} in place of ${size(bytesBefore)} (${KIND_NAMES[shortening]}${assumption})`;
 }
 
@@ -58,7 +58,7 @@ export function showText(screen: Screen, record: CallRecord, omissions: readonly
     `${screen.paint("bold", `== ${title} ==`)}\n${printableText(text).replace(/\n?$/, "\n")}`;
   const { ref } = record.call;
   const leftOut = [
-    ...omissions.map(omissionText),
+    ...omissions.filter(({ bytes }) => bytes > 0).map(omissionText),
     `These lines:      yarp show ${ref} --omitted`,
     `The whole output: yarp show ${ref} --full`,
   ];
