@@ -17,6 +17,7 @@ import { messageOf, YarpError } from "../../domain/errors.ts";
 import type { Environment } from "../../ports/environment.ts";
 import type { OpenSpool, SpoolReservation, Spools } from "../../ports/spools.ts";
 import { ownerName, ownerState } from "../process/owner.ts";
+import { attempt } from "./attempt.ts";
 
 const READ_BYTES = 256 * 1024;
 const UNKNOWN_OWNER_GRACE_MS = 24 * 3600 * 1000;
@@ -117,15 +118,6 @@ function isOrphan({ path, owner }: Entry): boolean {
   const state = ownerState(owner);
   if (state !== "unknown") return state === "dead";
   return attempt(() => Date.now() - lstatSync(path).mtimeMs > UNKNOWN_OWNER_GRACE_MS) ?? false;
-}
-
-// Tidying up races with other processes, and must never cost a caller its result.
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }
 
 function describe(path: string, { dev, ino, size }: BigIntStats): Spool {
