@@ -1,5 +1,6 @@
 import { SocketTransport } from "../adapters/socket/activation.ts";
 import { canonicalPath, makeFolderFor } from "../adapters/socket/address.ts";
+import { borrowedInput } from "../adapters/socket/borrowed-input.ts";
 import { claimArchive } from "../adapters/socket/listener.ts";
 import { loadConfig } from "../adapters/config/load.ts";
 import { clock, environment, installation, provide } from "../container.ts";
@@ -21,6 +22,7 @@ export const archiveWriter = provide<ArchiveWriter>(
   (services) => new BrokerClient(services.get(brokerRoute)(services.get(config).archive.path)),
 );
 
+export const bridgeInput = provide<AsyncIterable<Uint8Array>>(() => borrowedInput());
 export const brokerLimits = provide<BrokerLimits>(() => BROKER_LIMITS);
 export const pathCanonicalizer = provide<(path: string) => string>(() => canonicalPath);
 export const archiveFolderMaker = provide<(archive: string) => void>(() => makeFolderFor);

@@ -1,4 +1,5 @@
 export interface ConnectionEvents {
+  /** On a client's connection, the chunk is valid only during the call. */
   data(chunk: Uint8Array): void;
   /** Called once, whichever side ended it and why. */
   closed(): void;

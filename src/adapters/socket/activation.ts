@@ -11,6 +11,8 @@ const POLL_MS = 8;
 /** The startup lock only spares us a herd of brokers, so a holder that is suspended is not waited for. */
 const PATIENCE_MS = 1000;
 const MAX_REASON_CHARS = 1000;
+/** Only a collection frees a zstd context, so rare collections would cost the broker 60 MB. */
+const SMALL_NURSERY = "--max-semi-space-size=2";
 
 export class SocketTransport implements Transport {
   readonly #path: string;
@@ -58,7 +60,7 @@ export class SocketTransport implements Transport {
     const { NODE_OPTIONS: _, ...env } = this.#environment.variables;
     const child = process
       .getBuiltinModule("node:child_process")
-      .spawn(node, [executable, "archive", "broker", "--archive", archive], {
+      .spawn(node, [SMALL_NURSERY, executable, "archive", "broker", "--archive", archive], {
         cwd: "/",
         detached: true,
         env,

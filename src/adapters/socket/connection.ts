@@ -4,12 +4,18 @@ import { codeOf, messageOf, YarpError } from "../../domain/errors.ts";
 import type { Connection } from "../../ports/transport.ts";
 import { isOwn } from "./private-paths.ts";
 
-export function connectionOver(socket: Socket): Connection {
+const REPLY_BYTES = 1024;
+
+export function acceptedConnection(socket: Socket): Connection {
+  return connectionOver(socket, (onData) => socket.on("data", onData));
+}
+
+function connectionOver(socket: Socket, read: (onData: (chunk: Uint8Array) => void) => void): Connection {
   // Every error ends in `close`.
   socket.on("error", () => {});
   return {
     listen(events) {
-      socket.on("data", (chunk: Buffer) => events.data(chunk));
+      read((chunk) => events.data(chunk));
       if (socket.closed) process.nextTick(() => events.closed());
       else socket.on("close", () => events.closed());
     },
@@ -32,7 +38,12 @@ export function connectTo(path: string | undefined): Promise<Connection | undefi
     return Promise.resolve(undefined);
   }
   return new Promise((resolve, reject) => {
-    const socket = connect(path, () => resolve(connectionOver(socket))).unref();
+    // The broker never speaks first, so nothing is read before there is a listener.
+    let onData = (_chunk: Uint8Array): void => {};
+    const buffer = Buffer.allocUnsafe(REPLY_BYTES);
+    const callback = (bytes: number): boolean => (onData(buffer.subarray(0, bytes)), true);
+    const socket = connect({ path, onread: { buffer, callback } }).unref();
+    socket.once("connect", () => resolve(connectionOver(socket, (listener) => (onData = listener))));
     socket.once("error", (error) => {
       if (["ENOENT", "ECONNREFUSED", "ECONNRESET", "EAGAIN"].includes(codeOf(error) ?? ""))
         resolve(undefined);

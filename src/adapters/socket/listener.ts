@@ -9,7 +9,7 @@ import type { Environment } from "../../ports/environment.ts";
 import type { Connection, Listener, ListenerEvents } from "../../ports/transport.ts";
 import { PRIVATE_FILE } from "../sqlite/privacy.ts";
 import { addressFile, canonicalPath, lifetimeLockFile, publishAddress, readAddress } from "./address.ts";
-import { connectionOver, connectTo } from "./connection.ts";
+import { acceptedConnection, connectTo } from "./connection.ts";
 import { type Lock, tryLock } from "./lock.ts";
 import { isOwn } from "./private-paths.ts";
 import { newSocketPath } from "./runtime-folder.ts";
@@ -60,7 +60,7 @@ function listenerOver(server: Server, archive: string, socket: string, lock: Loc
   let events: ListenerEvents = { connection: (connection) => early.push(connection), interrupted() {} };
   const interrupted = (): void => events.interrupted();
   const isPublished = (): boolean => readAddress(archive) === socket;
-  server.on("connection", (accepted) => events.connection(connectionOver(accepted)));
+  server.on("connection", (accepted) => events.connection(acceptedConnection(accepted)));
   // A failed accept, for want of descriptors, costs only that client its connection.
   server.on("error", () => {});
   return {

@@ -1,5 +1,5 @@
 import { environment, terminal } from "../../container.ts";
-import { brokerRoute } from "../../container/broker.ts";
+import { bridgeInput, brokerRoute } from "../../container/broker.ts";
 import { config } from "../../container/config.ts";
 import { bridge, type OptOut } from "../../domain/broker/bridge.ts";
 import { BrokerClient } from "../../domain/broker/client.ts";
@@ -18,11 +18,10 @@ export default defineCommand({
   failsAs: { data: "io" },
   async run(_, services) {
     const { archive } = services.get(config);
-    const streams = services.get(terminal);
     const optOut = await optOutOf(archive, services.get(environment).variables.HOME);
     const client = new BrokerClient(services.get(brokerRoute)(archive.path), "ingest");
     try {
-      await bridge(streams.stdin(), streams.stdout, { client, optOut });
+      await bridge(services.get(bridgeInput), services.get(terminal).stdout, { client, optOut });
     } finally {
       await client.close();
     }

@@ -2,7 +2,7 @@ import type { Acknowledgement, ArchiveWriter } from "../../ports/archive-writer.
 import type { ArchiveOperation } from "../archive/operations.ts";
 import { type ReplayPolicy, replayPolicyOf } from "../archive/replay-policy.ts";
 import { messageOf } from "../errors.ts";
-import { encodeFrame, frameHeader } from "./frames.ts";
+import { encodeFrame } from "./frames.ts";
 import { BROKER_LIMITS, MAX_DEADLINE_MS, MAX_FRAME_BYTES } from "./limits.ts";
 import { Link, openLink, type Route } from "./link.ts";
 import { type Envelope, failure, type Failure, orderKeyOf, type Reply } from "./protocol.ts";
@@ -144,7 +144,7 @@ export class BrokerClient implements ArchiveWriter {
     const envelope: Envelope = { sequence, deadlineMs };
     pending.link = link;
     this.#sent.add(pending);
-    link.exchange([encodeFrame(JSON.stringify(envelope)), frameHeader(body.length), body], (reply) => {
+    link.exchange([encodeFrame(JSON.stringify(envelope), body.length), body], (reply) => {
       if (!this.#sent.delete(pending)) return;
       pending.link = undefined;
       const isAnswer = reply !== undefined && (reply.sequence === sequence || !link.isOpen);

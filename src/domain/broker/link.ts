@@ -57,7 +57,7 @@ export class Link {
       try {
         const frame = this.#frames.next(MAX_MESSAGE_BYTES);
         if (frame === undefined) return;
-        reply = checked("reply from the archive broker", parseJson(frame), validate);
+        reply = checked("reply from the archive broker", parseJson(frame.toString()), validate);
       } catch (error) {
         reply = { acknowledgement: failure("unavailable", messageOf(error)) };
       }

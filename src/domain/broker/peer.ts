@@ -45,7 +45,7 @@ export class Peer implements Applicant {
   #purpose: "write" | "ingest" = "write";
   #sequence = 0;
   #expiresAt = 0;
-  #body: Uint8Array | undefined;
+  #body: Buffer | undefined;
   #isAdvancing = false;
   #isPaused = false;
   #madeProgress = false;
@@ -122,9 +122,10 @@ export class Peer implements Applicant {
     const frame = this.#body ?? this.#frames.next(isRequest ? MAX_FRAME_BYTES : MAX_MESSAGE_BYTES);
     if (frame === undefined) return false;
     if (isRequest) this.#submit(frame);
-    else if (this.#state === "hello") this.#greet(checked("handshake", parseJson(frame), validateHello));
+    else if (this.#state === "hello")
+      this.#greet(checked("handshake", parseJson(frame.toString()), validateHello));
     else {
-      const { sequence, deadlineMs } = checked("envelope", parseJson(frame), validateEnvelope);
+      const { sequence, deadlineMs } = checked("envelope", parseJson(frame.toString()), validateEnvelope);
       this.#sequence = sequence;
       this.#expiresAt = this.#reception.clock.monotonic() + deadlineMs;
       this.#state = "request";

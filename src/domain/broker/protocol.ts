@@ -16,18 +16,7 @@ export function failure(cause: Failure["cause"], error: string): Failure {
   return { ok: false, cause, error: error.slice(0, MAX_ERROR_CHARS) };
 }
 
-let utf8: InstanceType<typeof TextDecoder> | undefined;
-
-export function textOf(frame: Uint8Array): string {
-  try {
-    return (utf8 ??= new TextDecoder("utf-8", { fatal: true })).decode(frame);
-  } catch {
-    throw new YarpError("data", "the frame is not valid UTF-8");
-  }
-}
-
-export function parseJson(frame: Uint8Array): unknown {
-  const text = textOf(frame);
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

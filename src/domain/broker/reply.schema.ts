@@ -39,7 +39,7 @@ export const schema = record(
   { acknowledgement: { anyOf: [success, failure] } },
   {
     sequence: integer(1),
-    requestId: { type: "string", pattern: "^\\d+$" },
+    requestId: text,
     status: record({ version: text, pid: integer(0), clients: integer(0) }, { warning: text }),
   },
 );

@@ -1,6 +1,6 @@
 import type { ArchiveOperation, IngestOperation } from "../archive/operations.ts";
 import { messageOf, YarpError } from "../errors.ts";
-import { checked, failure, type Failure, parseJson, textOf } from "./protocol.ts";
+import { checked, failure, type Failure, parseJson } from "./protocol.ts";
 import { validate } from "./request.validator.cjs";
 
 const INGEST_OPERATIONS: Readonly<Record<IngestOperation["operation"], true>> = {
@@ -21,8 +21,9 @@ export type DecodedRequest = { readonly requestId: string | undefined } & (
 export function decodeRequest(frame: Uint8Array, purpose: "write" | "ingest"): DecodedRequest {
   let requestId: string | undefined;
   try {
-    const fields = parseJson(frame) as Record<string, unknown> | null;
-    requestId = digitsOf(fields?.requestId, frame);
+    const text = textOf(frame);
+    const fields = parseJson(text) as Record<string, unknown> | null;
+    requestId = digitsOf(fields?.requestId, text);
     // Our own client sends an unchanged input once.
     if (purpose === "write" && fields?.operation === "begin_call" && !("inputAfter" in fields)) {
       fields.inputAfter = fields.inputBefore;
@@ -37,12 +38,21 @@ export function decodeRequest(frame: Uint8Array, purpose: "write" | "ingest"): D
   }
 }
 
-function digitsOf(requestId: unknown, frame: Uint8Array): string | undefined {
+/** A byte that is not UTF-8 is refused, as replacing it would store something other than what was sent. */
+function textOf(frame: Uint8Array): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(frame);
+  } catch {
+    throw new YarpError("data", "the frame is not valid UTF-8");
+  }
+}
+
+function digitsOf(requestId: unknown, text: string): string | undefined {
   if (typeof requestId !== "number" || !Number.isInteger(requestId)) return undefined;
   if (requestId < 0 || requestId > 2 ** 64) return undefined;
   if (Number.isSafeInteger(requestId)) return String(requestId);
   // Parsing has rounded it, so its digits are taken from the text.
-  const exact = JSON.parse(textOf(frame), (key, value: unknown, context?: { source?: string }) =>
+  const exact = JSON.parse(text, (key, value: unknown, context?: { source?: string }) =>
     key === "requestId" ? context?.source : value,
   ) as { requestId: string };
   return /^\d+$/.test(exact.requestId) ? exact.requestId : String(requestId);
