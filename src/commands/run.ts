@@ -11,7 +11,7 @@ import { runArchived, type RunReport, runUntouched } from "../domain/run/run-com
 import { quoteWords } from "../domain/shell/quote.ts";
 import { defineCommand, type FlagValues } from "./support/command.ts";
 import { complain } from "./support/execute.ts";
-import { ARCHIVE_CALL_FLAGS, archiveCallOf, RUN_RULE_FLAGS } from "./support/rule-flags.ts";
+import { ARCHIVE_CALL_FLAGS, archiveCallOf, RUN_RULE_FLAGS } from "./support/wrapper-flags.ts";
 import type { Planned } from "./support/run-planning.ts";
 
 const FLAGS = { ...RUN_RULE_FLAGS, ...ARCHIVE_CALL_FLAGS };

@@ -4,7 +4,8 @@ import { config } from "../../container/config.ts";
 import { type Plan, planCommand } from "../../domain/shell/plan.ts";
 import { wrapperText } from "../../domain/shell/wrapper.ts";
 import type { Invocation } from "./command.ts";
-import { ARCHIVE_CALL_FLAGS, archiveCallOf, RULE_FLAGS, requiredRules } from "./rule-flags.ts";
+import { requiredRules, RULE_FLAGS } from "./rule-flags.ts";
+import { ARCHIVE_CALL_FLAGS, archiveCallOf } from "./wrapper-flags.ts";
 
 export const PLANNING_FLAGS = { ...RULE_FLAGS, ...ARCHIVE_CALL_FLAGS } as const;
 

@@ -1,4 +1,4 @@
-// The flags by which `plan` and `rewrite` choose rules, and by which their wrapper tells `run` of the choice.
+// Turns flags and the configuration into a rule set.
 import { relative, resolve } from "node:path";
 import { environment, type Services } from "../../container.ts";
 import { ruleLoader } from "../../container/rules.ts";
@@ -6,16 +6,12 @@ import type { Config } from "../../domain/config/config.ts";
 import { YarpError } from "../../domain/errors.ts";
 import type { RuleSet } from "../../domain/rules/rule-set.ts";
 import { type Plan, planArgv } from "../../domain/shell/plan.ts";
-import { disagreementWith, type WrappedCall } from "../../domain/shell/wrapper.ts";
+import { disagreementWith } from "../../domain/shell/wrapper.ts";
 import { usageError } from "./arguments.ts";
 import type { FlagValues } from "./command.ts";
+import { RULE_PACK, type RUN_RULE_FLAGS } from "./wrapper-flags.ts";
 
-const RULE_PACK = {
-  type: "string",
-  multiple: true,
-  valueName: "FILE",
-  description: "Use this compiled pack too, after those of rules.packs.",
-} as const;
+export { ARCHIVE_CALL_FLAGS, archiveCallOf } from "./wrapper-flags.ts";
 
 export const RULE_FLAGS = {
   "rule-pack": RULE_PACK,
@@ -25,46 +21,6 @@ export const RULE_FLAGS = {
     description: "Give the packs that follow, which must lie inside DIR, a project's limits.",
   },
 } as const;
-
-export const RUN_RULE_FLAGS = {
-  "rule-pack": RULE_PACK,
-  "rule-pack-digest": {
-    type: "string",
-    multiple: true,
-    valueName: "HEX",
-    description: "A pack's source digest, as planned.",
-  },
-  "rule-pack-compiled-digest": {
-    type: "string",
-    multiple: true,
-    valueName: "HEX",
-    description: "A pack's file digest, as planned.",
-  },
-  "selected-pack": { type: "string", valueName: "ID", description: "The pack of the planned rule." },
-  "selected-rule": { type: "string", valueName: "ID", description: "The planned rule." },
-  "selected-digest": { type: "string", valueName: "HEX", description: "The source digest of that pack." },
-} as const;
-
-export const ARCHIVE_CALL_FLAGS = {
-  "archive-agent": { type: "string", valueName: "NAME", description: "The agent of the archived call." },
-  "archive-account": { type: "string", valueName: "NAME", description: "Its account." },
-  "archive-session": { type: "string", valueName: "ID", description: "Its session." },
-  "archive-call": { type: "string", valueName: "ID", description: "Its own id." },
-} as const;
-
-export function archiveCallOf(flags: FlagValues<typeof ARCHIVE_CALL_FLAGS>): WrappedCall | undefined {
-  const {
-    "archive-agent": agent,
-    "archive-account": account,
-    "archive-session": session,
-    "archive-call": call,
-  } = flags;
-  if (agent && account && session && call) return { agent, account, session, call };
-  if ((agent ?? account ?? session ?? call) === undefined) return undefined;
-  throw usageError(
-    "--archive-agent, --archive-account, --archive-session and --archive-call go together, each with a value",
-  );
-}
 
 export function rulesOf(
   flags: FlagValues<typeof RULE_FLAGS>,

@@ -4,7 +4,8 @@ import type { Config } from "../../domain/config/config.ts";
 import { createShortener } from "../../domain/summary/shorten.ts";
 import type { Shortener } from "../../domain/summary/shortener.ts";
 import type { FlagValues } from "./command.ts";
-import { planRun, type RUN_RULE_FLAGS } from "./rule-flags.ts";
+import { planRun } from "./rule-flags.ts";
+import type { RUN_RULE_FLAGS } from "./wrapper-flags.ts";
 
 export { isExcluded } from "../../domain/shell/exclusion.ts";
 
