@@ -12,7 +12,7 @@ const cut = (digit, kind, before, after, fields = {}) => ({
   ...shortened(text(before), text(after), kind),
   ...fields,
 });
-const saved = (rows) => Object.fromEntries(rows.map(({ name, savedBytes }) => [name, savedBytes]));
+const saved = (rows) => Object.fromEntries(rows.map(({ name, bytesSaved }) => [name, bytesSaved]));
 const wrapped = (raw, shown) => ({
   output: shown,
   sources: { "stdout/before": raw, "stdout/after": shown, "stderr/before": "", "stderr/after": "" },
@@ -30,7 +30,7 @@ test("field report: savings are measured against what the host would have shown,
   ]);
   const report = await json("report");
   assert.deepEqual(saved(report.byCommand), { grep: 25_000, make: 29_000, yes: 3000 });
-  assert.partialDeepStrictEqual(report.assumed, { calls: 2, savedBytes: 32_000 });
+  assert.partialDeepStrictEqual(report.assumed, { calls: 2, bytesSaved: 32_000 });
   assert.equal(report.estimatedTokensSaved, 57_000 / 4);
 });
 
@@ -45,9 +45,9 @@ test("nested calls, images and other extensions' changes are no saving, and a lo
   assert.partialDeepStrictEqual(total, {
     calls: 3,
     shortened: 1,
-    beforeBytes: 2010,
-    afterBytes: 5010,
-    savedBytes: -3000,
+    bytesBefore: 2010,
+    bytesAfter: 5010,
+    bytesSaved: -3000,
   });
   assert.deepEqual([nestedCalls, advice], [1, []]);
 });
@@ -79,8 +79,8 @@ test("what was fetched back is charged to the day, tool, command and kind of the
     calls: 4,
     shortened: 3,
     recovered: 2,
-    fetchedBytes: 4557,
-    savedBytes: 19_443,
+    bytesFetched: 4557,
+    bytesSaved: 19_443,
   });
   assert.equal(report.recoveryCalls, 6);
   assert.deepEqual(saved(report.byKind), { "file-view": 10_960, summary: 7500, cap: 1000 });
@@ -92,7 +92,7 @@ test("what was fetched back is charged to the day, tool, command and kind of the
     "(recovery of other calls)": -17,
     "git commit": 0,
   });
-  assert.equal((await json("report --since 1h")).total.savedBytes, -4557);
+  assert.equal((await json("report --since 1h")).total.bytesSaved, -4557);
   assert.partialDeepStrictEqual(await json("report -n 1"), {
     leavesOutOlderCalls: true,
     total: { calls: 1 },

@@ -119,6 +119,7 @@ test("whole words, plain text and several patterns work as in grep", async () =>
   const lines = ["ok", "token", "a --lib b", "a.c", "abc", "x--lib"];
   assert.deepEqual(await matching(["ok", "--lib"], { wholeWord: true }, lines), [0, 2]);
   assert.deepEqual(await matching(["A.C"], { fixed: true, ignoreCase: true }, lines), [3]);
+  assert.deepEqual(await matching(["\\<ok\\>", "[\\<.]c"], {}, lines), [0, 3]);
   assert.deepEqual(await matching(["(?i)OK$", "ABC"], {}, lines), [0]);
 });
 

@@ -16,8 +16,8 @@ const MOST_COMMANDS = 5;
 const LARGEST_CAP_BYTES = 16 * 1024 ** 2;
 
 /** Each recovery also costs a turn, so a saving in bytes does not make up for needing one half of the time. */
-function failsToPay({ shortened, recovered, savedBytes }: Tally): boolean {
-  return (recovered > 0 && savedBytes <= 0) || (shortened >= ENOUGH_TO_JUDGE && 2 * recovered >= shortened);
+function failsToPay({ shortened, recovered, bytesSaved }: Tally): boolean {
+  return (recovered > 0 && bytesSaved <= 0) || (shortened >= ENOUGH_TO_JUDGE && 2 * recovered >= shortened);
 }
 
 const setting = (...words: string[]): string => quoteWords(["yarp", "config", "set", ...words]);

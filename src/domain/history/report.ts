@@ -43,7 +43,7 @@ export async function reportOn(
   return {
     ...savings,
     leavesOutOlderCalls: calls > limit,
-    estimatedTokensSaved: Math.trunc(savings.total.savedBytes / BYTES_PER_TOKEN),
+    estimatedTokensSaved: Math.trunc(savings.total.bytesSaved / BYTES_PER_TOKEN),
     advice: adviceFor(savings, config),
   };
 }

@@ -5,16 +5,16 @@ import type { CallEffect } from "./call-record.ts";
 import { localDay } from "./local-time.ts";
 import { commandOf, programOf } from "./stored-json.ts";
 
-/** Bytes of tool results that reached a model. `savedBytes` is `beforeBytes - afterBytes - fetchedBytes`. */
+/** Bytes of tool results that reached a model. `bytesSaved` is `bytesBefore - bytesAfter - bytesFetched`. */
 export interface Tally {
   calls: number;
   shortened: number;
   /** Shortened results from which the agent later fetched something back. */
   recovered: number;
-  beforeBytes: number;
-  afterBytes: number;
-  fetchedBytes: number;
-  savedBytes: number;
+  bytesBefore: number;
+  bytesAfter: number;
+  bytesFetched: number;
+  bytesSaved: number;
 }
 
 export interface Row<Name extends string = string> extends Tally {
@@ -27,7 +27,7 @@ export interface Savings {
   readonly total: Tally;
   /** The part of the total that rests on an assumed cut by the host. */
   readonly assumed: Tally;
-  /** Calls that fetched something back. They count in `fetchedBytes` alone. */
+  /** Calls that fetched something back. They count in `bytesFetched` alone. */
   readonly recoveryCalls: number;
   /** Results that went to a script. They count nowhere. */
   readonly nestedCalls: number;
@@ -66,10 +66,10 @@ function emptyTally(): Tally {
     calls: 0,
     shortened: 0,
     recovered: 0,
-    beforeBytes: 0,
-    afterBytes: 0,
-    fetchedBytes: 0,
-    savedBytes: 0,
+    bytesBefore: 0,
+    bytesAfter: 0,
+    bytesFetched: 0,
+    bytesSaved: 0,
   };
 }
 
@@ -77,10 +77,10 @@ function add(sum: Tally, part: Tally): void {
   sum.calls += part.calls;
   sum.shortened += part.shortened;
   sum.recovered += part.recovered;
-  sum.beforeBytes += part.beforeBytes;
-  sum.afterBytes += part.afterBytes;
-  sum.fetchedBytes += part.fetchedBytes;
-  sum.savedBytes += part.savedBytes;
+  sum.bytesBefore += part.bytesBefore;
+  sum.bytesAfter += part.bytesAfter;
+  sum.bytesFetched += part.bytesFetched;
+  sum.bytesSaved += part.bytesSaved;
 }
 
 class Breakdown<Name extends string = string> {
@@ -95,7 +95,7 @@ class Breakdown<Name extends string = string> {
   /** Largest effect first, be it a gain or a loss. */
   rows(): Row<Name>[] {
     return [...this.#rows.values()].toSorted(
-      (a, b) => Math.abs(b.savedBytes) - Math.abs(a.savedBytes) || b.beforeBytes - a.beforeBytes,
+      (a, b) => Math.abs(b.bytesSaved) - Math.abs(a.bytesSaved) || b.bytesBefore - a.bytesBefore,
     );
   }
 }
@@ -136,7 +136,7 @@ export class SavingsLedger {
 
   finish(): Savings {
     for (const { bytes, call } of this.#fetches.values()) {
-      const loss = { ...emptyTally(), fetchedBytes: bytes, savedBytes: -bytes };
+      const loss = { ...emptyTally(), bytesFetched: bytes, bytesSaved: -bytes };
       this.#book(call, OTHER_RECOVERIES, loss);
     }
     this.#fetches.clear();
@@ -167,18 +167,18 @@ export class SavingsLedger {
   }
 
   #addResult(record: CallEffect, command: string | null): void {
-    const { shortening, bytesAfter: afterBytes } = record;
+    const { shortening, bytesAfter } = record;
     const fetched = this.#takeFetches(record.call.ref);
     // What another extension did to a result is no saving of ours.
-    const beforeBytes = shortening === null ? afterBytes : record.bytesBefore;
+    const bytesBefore = shortening === null ? bytesAfter : record.bytesBefore;
     const part: Tally = {
       calls: 1,
       shortened: Number(shortening !== null),
       recovered: Number(shortening !== null && fetched !== undefined),
-      beforeBytes,
-      afterBytes,
-      fetchedBytes: fetched ?? 0,
-      savedBytes: beforeBytes - afterBytes - (fetched ?? 0),
+      bytesBefore,
+      bytesAfter,
+      bytesFetched: fetched ?? 0,
+      bytesSaved: bytesBefore - bytesAfter - (fetched ?? 0),
     };
     const label = command === null ? undefined : this.#labelOf(command);
     this.#book(record.call, label, part);

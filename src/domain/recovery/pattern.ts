@@ -22,6 +22,12 @@ export interface Pattern {
 const MAX_PATTERNS = 8;
 const MAX_PATTERN_BYTES = 1024;
 const MATCH_LEAD_CHARS = 1024;
+const CLASS_OR_ESCAPE = /\[(?:\\.|[^\]\\])*\]|\\./g;
+
+/** grep and ripgrep take `\<` and `\>` for the edges of a word, where RE2 would look for the brackets. */
+function withWordEdges(text: string): string {
+  return text.replace(CLASS_OR_ESCAPE, (token) => (token === "\\<" || token === "\\>" ? "\\b" : token));
+}
 
 async function engineOf(
   texts: readonly string[],
@@ -36,9 +42,10 @@ async function engineOf(
       `a pattern must be 1 to ${MAX_PATTERN_BYTES} bytes long; '^' matches every line`,
     );
   }
+  const sources = fixed ? texts : texts.map(withWordEdges);
   return (
-    plainEngine(texts, fixed, ignoreCase) ??
-    (await import("./linear-engine.ts")).linearEngine(texts, ignoreCase)
+    plainEngine(sources, fixed, ignoreCase) ??
+    (await import("./linear-engine.ts")).linearEngine(sources, ignoreCase)
   );
 }
 

@@ -26,11 +26,11 @@ function markup(texts: TemplateStringsArray, ...parts: Part[]): Markup {
 }
 
 /** A bar is as long as the text without YARP, or as what the model got where that is more. */
-const barBytes = (tally: Tally): number => Math.max(tally.beforeBytes, tally.afterBytes + tally.fetchedBytes);
-const lossClass = (tally: Tally): string => (tally.savedBytes < 0 ? "loss" : "");
+const barBytes = (tally: Tally): number => Math.max(tally.bytesBefore, tally.bytesAfter + tally.bytesFetched);
+const lossClass = (tally: Tally): string => (tally.bytesSaved < 0 ? "loss" : "");
 
 function segments(tally: Tally, side: "width" | "height", scale: number): Markup[] {
-  const parts = { shown: tally.afterBytes, fetched: tally.fetchedBytes, saved: tally.savedBytes };
+  const parts = { shown: tally.bytesAfter, fetched: tally.bytesFetched, saved: tally.bytesSaved };
   return Object.entries(parts)
     .filter(([, bytes]) => bytes > 0)
     .map(
@@ -40,7 +40,7 @@ function segments(tally: Tally, side: "width" | "height", scale: number): Markup
 }
 
 function tooltip(row: Row): string {
-  return `${row.name}: ${size(row.afterBytes)} shown, ${size(row.fetchedBytes)} fetched back, ${size(row.savedBytes)} saved`;
+  return `${row.name}: ${size(row.bytesAfter)} shown, ${size(row.bytesFetched)} fetched back, ${size(row.bytesSaved)} saved`;
 }
 
 function rowsTable(heading: string, rows: readonly Row[]): Markup {
@@ -48,9 +48,9 @@ function rowsTable(heading: string, rows: readonly Row[]): Markup {
   const body = rows.map(
     (row) => markup`<tr title="${tooltip(row)}"><td>${row.name}</td>
 <td><div class="bar">${segments(row, "width", scale)}</div></td><td>${count(row.calls)}</td>
-<td>${count(row.shortened)}</td><td>${percent(row.recovered, row.shortened)}</td><td>${size(row.beforeBytes)}</td>
-<td class="${lossClass(row)}">${size(row.savedBytes)}</td>
-<td class="${lossClass(row)}">${percent(row.savedBytes, row.beforeBytes)}</td></tr>`,
+<td>${count(row.shortened)}</td><td>${percent(row.recovered, row.shortened)}</td><td>${size(row.bytesBefore)}</td>
+<td class="${lossClass(row)}">${size(row.bytesSaved)}</td>
+<td class="${lossClass(row)}">${percent(row.bytesSaved, row.bytesBefore)}</td></tr>`,
   );
   return markup`<div class="scroll"><table><thead><tr><th>${heading}</th><td></td><th>Calls</th><th>Shortened</th>
 <th>Recovered</th><th>Before</th><th>Saved</th><th>Share</th></tr></thead><tbody>${body}</tbody></table></div>`;
@@ -117,16 +117,16 @@ function tiles(report: Report): Markup {
   return markup`<div class="tiles">${[
     tile(
       "Saved",
-      total.savedBytes,
-      `${percent(total.savedBytes, total.beforeBytes)}, an estimated ${tokensText(report)} tokens`,
+      total.bytesSaved,
+      `${percent(total.bytesSaved, total.bytesBefore)}, an estimated ${tokensText(report)} tokens`,
     ),
-    tile("Without YARP", total.beforeBytes, "as the hosts would have shown it"),
+    tile("Without YARP", total.bytesBefore, "as the hosts would have shown it"),
     tile(
       "Shown",
-      total.afterBytes,
+      total.bytesAfter,
       `${count(total.shortened)} of ${counted(total.calls, "result")} shortened`,
     ),
-    tile("Fetched back", total.fetchedBytes, `in ${counted(report.recoveryCalls, "call")}`),
+    tile("Fetched back", total.bytesFetched, `in ${counted(report.recoveryCalls, "call")}`),
   ]}</div>`;
 }
 

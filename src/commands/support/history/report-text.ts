@@ -24,14 +24,14 @@ function breakdown(
     figure("CALLS", (row) => count(row.calls)),
     figure("SHORTENED", (row) => count(row.shortened)),
     figure("RECOVERED", (row) => percent(row.recovered, row.shortened)),
-    figure("BEFORE", (row) => size(row.beforeBytes)),
-    figure("FETCHED", (row) => size(row.fetchedBytes)),
+    figure("BEFORE", (row) => size(row.bytesBefore)),
+    figure("FETCHED", (row) => size(row.bytesFetched)),
     {
       ...figure(
         "SAVED",
-        (row) => `${size(row.savedBytes)} ${percent(row.savedBytes, row.beforeBytes).padStart(4)}`,
+        (row) => `${size(row.bytesSaved)} ${percent(row.bytesSaved, row.bytesBefore).padStart(4)}`,
       ),
-      style: (row) => (row.savedBytes < 0 ? "red" : undefined),
+      style: (row) => (row.bytesSaved < 0 ? "red" : undefined),
     },
     { heading, cell: (row) => row.name },
   ];
@@ -52,19 +52,19 @@ export function reportText(screen: Screen, report: Report): string {
   const line = (name: string, bytes: number, remark: string): string =>
     `${`${name.padEnd(14)}${size(bytes).padStart(9)}  ${remark}`.trimEnd()}\n`;
   const sums = [
-    line("Without YARP", total.beforeBytes, "as the hosts would have shown it"),
+    line("Without YARP", total.bytesBefore, "as the hosts would have shown it"),
     line(
       "Shown",
-      total.afterBytes,
+      total.bytesAfter,
       `${count(total.shortened)} of ${counted(total.calls, "result")} shortened`,
     ),
-    line("Fetched back", total.fetchedBytes, `in ${counted(report.recoveryCalls, "call")}`),
+    line("Fetched back", total.bytesFetched, `in ${counted(report.recoveryCalls, "call")}`),
     screen.paint(
       "bold",
       line(
         "Saved",
-        total.savedBytes,
-        `${percent(total.savedBytes, total.beforeBytes)}, an estimated ${tokensText(report)} tokens`,
+        total.bytesSaved,
+        `${percent(total.bytesSaved, total.bytesBefore)}, an estimated ${tokensText(report)} tokens`,
       ),
     ),
   ];

@@ -30,9 +30,9 @@ export function tokensText({ estimatedTokensSaved }: Report): string {
 export function adviceText({ kind, command, tally }: Advice): string {
   const subject = command === null ? `The ${KIND_NAMES[kind]}` : `The summary of ${command}`;
   const net =
-    tally.savedBytes < 0
-      ? `cost ${size(-tally.savedBytes)} more than it saved`
-      : `saved ${size(tally.savedBytes)} at the price of those extra turns`;
+    tally.bytesSaved < 0
+      ? `cost ${size(-tally.bytesSaved)} more than it saved`
+      : `saved ${size(tally.bytesSaved)} at the price of those extra turns`;
   return `${subject} was followed by a recovery ${tally.recovered} of ${counted(tally.shortened, "time")} (${percent(tally.recovered, tally.shortened)}), and ${net}.`;
 }
 
@@ -43,7 +43,7 @@ export function notes(report: Report): string[] {
     "Results of yarp search, read and show are subtracted from the call they quote. Recovered is the share of shortened results that were followed by one.",
     "Not counted: the extra turns, commands run again, and recoveries by an agent without YARP's hook.",
     assumed.calls > 0 &&
-      `${size(assumed.savedBytes)} of the saving comes from ${counted(assumed.calls, "call")} through yarp run, where no host saw the raw output. It assumes that a model read them, cut to ${count(ASSUMED_HOST_CUT.bytes)} bytes or ${count(ASSUMED_HOST_CUT.lines)} lines.`,
+      `${size(assumed.bytesSaved)} of the saving comes from ${counted(assumed.calls, "call")} through yarp run, where no host saw the raw output. It assumes that a model read them, cut to ${count(ASSUMED_HOST_CUT.bytes)} bytes or ${count(ASSUMED_HOST_CUT.lines)} lines.`,
     nestedCalls > 0 && `Left out: ${counted(nestedCalls, "nested call")}, whose results went to a script.`,
     `Tokens are an estimate, at ${BYTES_PER_TOKEN} bytes each; a model's own count can differ by a third or more.`,
     report.leavesOutOlderCalls && "Older calls are left out; --since or --limit takes them in.",
