@@ -1,42 +1,45 @@
 import type { SourceName } from "../archive/model.ts";
 import type { OutputLimits } from "../config/config.ts";
-import type { Shortener } from "./shortener.ts";
+import { compose, type Source } from "./compose.ts";
+import { passesFilter } from "./rule-filter.ts";
+import { Sampler } from "./sampler.ts";
+import type { Ending, Shortened, Shortener } from "./shortener.ts";
+import { type Terms, termsFor } from "./terms.ts";
 import type { Treatment } from "./treatment.ts";
 
-const MARKER_BYTES = 220;
-
-function capFor(treatment: Treatment, limits: OutputLimits): number {
-  if (treatment.kind === "recovery") return 0;
-  return treatment.kind === "file-view" ? limits.file_view_cap_bytes : limits.cap_bytes;
-}
+const NEVER: Shortener = { write: () => undefined, finish: () => undefined };
 
 export function createShortener(treatment: Treatment, limits: OutputLimits): Shortener {
-  const cap = capFor(treatment, limits);
-  const sources = new Map<SourceName, { head: Buffer; tail: Buffer; bytes: number }>();
+  const cap = treatment.kind === "file-view" ? limits.file_view_cap_bytes : limits.cap_bytes;
+  if (treatment.kind === "recovery" || (cap === 0 && treatment.kind !== "summary")) return NEVER;
+  const filter = treatment.kind === "summary" ? treatment.rule?.filter : undefined;
+  const isWanted = filter && ((raw: string) => passesFilter(filter, raw));
+  const samplers = new Map<SourceName, Sampler>();
   return {
     write(name, chunk) {
-      if (cap === 0) return;
-      const { head, tail, bytes } = sources.get(name) ?? { head: Buffer.of(), tail: Buffer.of(), bytes: 0 };
-      sources.set(name, {
-        head: Buffer.concat([head, chunk.subarray(0, cap - head.length)]),
-        tail: Buffer.concat([tail, chunk.subarray(-cap)]).subarray(-cap),
-        bytes: bytes + chunk.length,
-      });
+      const sampler = samplers.get(name) ?? new Sampler(cap, isWanted);
+      samplers.set(name, sampler);
+      sampler.write(chunk);
     },
-    finish({ ref, hostBytes, notices, reservedBytes = 0 }) {
-      if (cap === 0 || hostBytes <= cap) return undefined;
-      const room = (cap - reservedBytes - Buffer.byteLength(notices)) / sources.size - MARKER_BYTES;
-      const half = Math.max(1, Math.floor(room / 2));
-      const texts: Partial<Record<SourceName, string>> = {};
-      for (const [name, { head, tail, bytes }] of sources) {
-        if (bytes <= room) continue;
-        const start = head.toString("utf8", 0, half).replaceAll("\ufffd", "");
-        const end = tail.subarray(-half).toString().replaceAll("\ufffd", "");
-        const omitted = bytes - Buffer.byteLength(start + end);
-        const marker = `[yarp: ${omitted} bytes omitted; ref=${ref}; yarp search ${ref} 'pattern']`;
-        texts[name] = `${start}\n${marker}\n${end}${notices && `\n${notices}`}`;
-      }
-      return { kind: treatment.kind === "file-view" ? "file-view" : "cap", texts };
+    finish(ending) {
+      let sourceBytes = 0;
+      for (const sampler of samplers.values()) sourceBytes += sampler.totalBytes;
+      const terms = termsFor(treatment, cap, sourceBytes, ending);
+      if (terms === undefined || samplers.size === 0) return undefined;
+      const sources = [...samplers]
+        .sort(([one], [other]) => (one < other ? 1 : -1))
+        .map(([name, sampler]) => ({ name, sample: sampler.finish() }));
+      return shorten(sources, terms, ending, limits);
     },
   };
+}
+
+function shorten(
+  sources: Source[],
+  terms: Terms,
+  ending: Ending,
+  limits: OutputLimits,
+): Shortened | undefined {
+  const { texts, bytes } = compose(sources, terms, ending, limits);
+  return bytes <= terms.worthwhileBytes ? { kind: terms.kind, texts } : undefined;
 }

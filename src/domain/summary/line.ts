@@ -1,0 +1,47 @@
+import { stripAnsi } from "../text/control-codes.ts";
+
+/** One line of a source. Of a long source only some lines are kept, so numbers may jump. */
+export interface Line {
+  /** Counted from 1, as `yarp read` counts. */
+  readonly number: number;
+  /** Its place and size in the source, with its line ending. */
+  readonly offset: number;
+  readonly bytes: number;
+  /** As written, without the newline. */
+  readonly raw: string;
+  /** As a terminal would leave it: no colours, no overwritten progress. */
+  readonly text: string;
+  /** Bytes gone from the middle of a line that was too long to hold. */
+  readonly droppedBytes: number;
+  before: Line | undefined;
+  after: Line | undefined;
+}
+
+/** What is kept of one source. */
+export interface Sample {
+  readonly lines: readonly Line[];
+  readonly totalLines: number;
+  readonly totalBytes: number;
+}
+
+/** Patterns see only this much of a line, which bounds their cost. */
+const EXAMINED_CHARS = 400;
+
+export function opening(line: Line): string {
+  return line.text.length > EXAMINED_CHARS ? line.text.slice(0, EXAMINED_CHARS) : line.text;
+}
+
+export function isBlank(line: Line): boolean {
+  return line.text.trim() === "";
+}
+
+export function indentOf(text: string): number {
+  return text.length - text.trimStart().length;
+}
+
+export function visibleText(raw: string): string {
+  const text = stripAnsi(raw);
+  let end = text.length;
+  while (text[end - 1] === "\r") end--;
+  return text.slice(text.lastIndexOf("\r", end - 1) + 1, end);
+}
