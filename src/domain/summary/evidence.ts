@@ -43,12 +43,11 @@ function outputPicks(lines: readonly Line[], terms: Terms, outcome: Outcome, bud
   const isAllRun = isUnderstood && text.length * 2 > lines.length;
   const isExplained = outcome !== "failure" || (run?.failures.length ?? 0) > 0;
   const isIndexed = text.length * 4 < lines.length;
-  const edges =
-    isAllRun && isExplained
-      ? runEdges(lines)
-      : isIndexed
-        ? indexEdges(lines, budget)
-        : textEdges(lines, budget, FILL);
+  const edges = isAllRun
+    ? runEdges(lines, !isExplained ? budget * 0.3 : isTyped ? 0 : budget * 0.1)
+    : isIndexed
+      ? indexEdges(lines, budget)
+      : textEdges(lines, budget, FILL);
   const shown = new Set(edges.flatMap((pick) => (pick.worth > 1 ? pick.lines : [])));
   const commits = commitPicks(text, 0.75);
   const hasTrouble =
@@ -83,12 +82,10 @@ function routineFreePicks(lines: readonly Line[], text: readonly Line[], run: Ru
     }));
 }
 
-function runEdges(lines: readonly Line[]): Pick[] {
+function runEdges(lines: readonly Line[], tailBytes: number): Pick[] {
   return [
-    ...firstFilled(backwards(lines), 5).map((line, index) => ({
-      lines: [line],
-      worth: index < 2 ? EDGE : 0.28,
-    })),
+    ...firstFilled(backwards(lines), 2).map((line) => ({ lines: [line], worth: EDGE })),
+    ...stretch(backwards(lines), tailBytes, 0.9, DEFAULT_WIDTH),
     ...firstFilled(lines, 1).map((line) => ({ lines: [line], worth: 1.7, width: 120 })),
   ];
 }
@@ -149,11 +146,12 @@ function rulePicks(lines: readonly Line[], terms: Terms, outcome: Outcome, budge
   const picks = asked.map((pick) => ({
     ...pick,
     worth: Math.min(pick.worth, share),
+    isExact: filter !== undefined,
     width: Math.min(pick.width ?? terms.maxLineBytes, terms.maxLineBytes),
   }));
   if (!restricted) return picks;
   const run = readRun(lines);
   const unexplained = outcome !== "success" && run.failures.length === 0 ? textEdges(lines, budget, 1) : [];
-  const vital = [...runEdges(lines), ...runPicks(run, outcome, budget), ...unexplained];
+  const vital = [...runEdges(lines, 0), ...runPicks(run, outcome, budget), ...unexplained];
   return [...vital, ...picks];
 }

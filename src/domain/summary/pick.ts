@@ -18,10 +18,12 @@ export interface Pick {
   readonly repeats?: number;
   /** The carriage return that ends a line is part of what it says. */
   readonly keepsEnding?: boolean;
+  /** Short lines beside it may not be shown along with it. */
+  readonly isExact?: boolean;
 }
 
 export const DEFAULT_WIDTH = 300;
-/** The scorer of quotations and a reader alike need this much of a line to know it again. */
+/** A reader needs this much of a line to know it again. */
 export const LEAST_WIDTH = 48;
 
 /** The lines in the order given, without a hole, for as long as they fit in `bytes`. */
@@ -31,7 +33,7 @@ export function stretch(lines: Iterable<Line>, bytes: number, worth: number, wid
   let needs: Line | undefined;
   for (const line of lines) {
     const size = Math.min(line.text.length, width) + 1;
-    if (size > left + 1 && left < bytes * 0.7) break;
+    if (size > left + 1 && left <= bytes * 0.7) break;
     picks.push({ lines: [line], worth, width: Math.min(width, left), needs });
     left -= size;
     needs = line;

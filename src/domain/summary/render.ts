@@ -52,7 +52,7 @@ export function render(sample: Sample, shown: Selection, setting: Setting): stri
     if (typeof piece === "string") return piece;
     if (setting.view) return viewGap(piece, setting.view, recovery);
     const range = `${piece.from}:${piece.to}${piece.entries.length > 0 ? " except the L-numbered lines" : ""}`;
-    const more = piece === firstGap ? `; ${total} omitted in all; ${recovery}` : "";
+    const more = piece === firstGap ? `; ${total} in all; ${recovery}` : "";
     return [`[yarp: omitted ${piece === firstGap ? "lines " : ""}${range}${more}]`, ...piece.entries];
   });
   if (!firstGap) rows.push(`[yarp: omitted ${total}; ${recovery}]`);

@@ -14,7 +14,8 @@ export interface Budget {
 }
 
 const GAP_BYTES = 24;
-const BRIDGE_LINES = 3;
+/** A gap as short as this saves too little to be worth the break in the text. */
+const [BRIDGE_BYTES, BRIDGE_LINES] = [48, 4];
 /** Once this many picks in a row did not fit, the rest are not worth quoting to find out. */
 const MISSES = 60;
 
@@ -57,7 +58,7 @@ function add(
     line !== undefined && shown.get(line)?.listed === false;
   const put = (line: Line, repeats = 0): void => {
     const old = shown.get(line);
-    if (old && !old.isCut && (!old.listed || pick.listed)) return;
+    if (old && !old.isCut && (!old.listed || pick.listed) && repeats < 2) return;
     if (old && !old.listed && pick.listed) return;
     const note = repeats > 1 ? ` [yarp: ${repeats}${isPartial ? "+" : ""} like this]` : "";
     const next = quote(line, pick, view, note);
@@ -73,20 +74,25 @@ function add(
     put(line, index === 0 ? pick.repeats : 0);
     if (pick.listed) return;
     for (const side of ["before", "after"] as const)
-      for (const short of bridge(line, side, inPassage)) put(short);
+      for (const short of bridge(line, side, pick.isExact ? 1 : BRIDGE_BYTES, inPassage)) put(short);
   });
   return cost;
 }
 
-/** The lines of a gap that is shorter than its marker would be. */
-function bridge(from: Line, side: "before" | "after", inPassage: (line: Line) => boolean): Line[] {
+/** The lines of a gap of at most `most` bytes. */
+function bridge(
+  from: Line,
+  side: "before" | "after",
+  most: number,
+  inPassage: (line: Line) => boolean,
+): Line[] {
   const lines: Line[] = [];
   let bytes = 0;
   for (let line = from[side]; line; line = line[side]) {
     if (inPassage(line)) return lines;
     bytes += line.text.length + 1;
-    if (bytes > GAP_BYTES || lines.push(line) > BRIDGE_LINES) return [];
+    if (bytes > most || lines.push(line) > BRIDGE_LINES) return [];
   }
   const end = lines.at(-1) ?? from;
-  return side === "before" && end.number === 1 ? lines : [];
+  return (side === "before" ? end.number === 1 : bytes <= lines.length) ? lines : [];
 }

@@ -1,3 +1,4 @@
+import { indentOf } from "../line.ts";
 import { mix, shapesOf } from "../shape.ts";
 import { type Entry, isInLibrary } from "./line-kinds.ts";
 
@@ -68,7 +69,9 @@ function describe(head: Entry, body: readonly Entry[], nextName: Entry | undefin
   for (const entry of body) {
     const { kind } = entry;
     const isMessage = kind === "message" || kind === "error";
-    const isValue = kind === "other" && !isDiagnostic && (trailing > 0 || CHANGED_VALUE.test(entry.body));
+    const isValue =
+      kind === "other" &&
+      (isDiagnostic ? continues(entry, gist.at(-1) ?? head) : trailing > 0 || CHANGED_VALUE.test(entry.body));
     const isPlace = entry.location !== undefined && !isInLibrary(entry);
     if (isPlace) places.push(entry);
     if ((isMessage || isValue) && gist.length < GIST_LINES) gist.push(entry);
@@ -81,6 +84,11 @@ function describe(head: Entry, body: readonly Entry[], nextName: Entry | undefin
   const said = spoken.map((entry) => entry.body.replace(CIRCUMSTANCE, " ").trim()).filter(Boolean);
   const shape = said.reduce((hash, text) => mix(hash, shapesOf(text).shape), 0);
   return { head, gist, places: tellingFirst(places), rest, nextName, wording: said.join("\n"), shape };
+}
+
+/** A diagnostic goes on in the indented lines right below it. */
+function continues({ line }: Entry, above: Entry): boolean {
+  return line.before === above.line && indentOf(line.text) > 0;
 }
 
 /** Traces run inwards or outwards, so both ends tell; and the line of the test tells most. */

@@ -4,10 +4,14 @@ import { Tally } from "../shape.ts";
 import { startsStep } from "./ci-log.ts";
 import type { Episode } from "./episodes.ts";
 import type { Entry } from "./line-kinds.ts";
+import { PATTERNS } from "./patterns.ts";
 
 /** Up to this many findings of one shape are each a finding of their own; more are one finding, repeated. */
 const FEW = 10;
 const NAME_WIDTH = 200;
+const CONTEXT_LINES = 12;
+/** More names than this are listed without a marker between each two. */
+const CROWD = 20;
 /** Names are all shown, before any detail, if they fit in this share of the budget. */
 const NAMES_SHARE = 0.8;
 const HEADING_REACH = 400;
@@ -68,30 +72,32 @@ function outlineOf({ head, gist, places }: Episode): Line[] {
   return [head.line, ...headingsOf(head), ...linesOf(message), ...linesOf(place)];
 }
 
-function detailPicks(episode: Episode, worth: number, said: Set<string>): Pick[] {
+/** `leeway` is how full the summary may get with lines that only add comfort, such as quoted source. */
+function detailPicks(episode: Episode, worth: number, leeway: number, said: Set<string>): Pick[] {
   const { head, gist, places, rest } = episode;
   const picks: Pick[] = [];
-  const add = ({ line, body }: Entry, share: number): void => {
+  const add = ({ line, body }: Entry, share: number, needs = head.line): void => {
     // A line that an earlier finding has shown is the tool's boilerplate.
-    picks.push({ lines: [line], worth: said.has(body) ? Math.min(share, 0.2) : share, needs: head.line });
+    picks.push({ lines: [line], worth: said.has(body) ? Math.min(share, leeway) : share, needs });
     said.add(body);
   };
   const isMajor = worth > 1;
-  const isTest = head.kind !== "error" && head.kind !== "warning";
-  gist.forEach((entry, index) => add(entry, isMajor ? 1.3 - index * 0.02 : worth * 0.8));
-  places.slice(0, 8).forEach((entry, index) => {
-    add(
-      entry,
-      isMajor && index < (isTest ? 3 : 1) ? 1.25 - index * 0.1 : Math.min(worth, 0.34) - index * 0.01,
-    );
+  gist.forEach((entry, index) => add(entry, isMajor ? 1.3 - index * 0.02 : leeway));
+  places.slice(0, 6).forEach((entry, index) => {
+    const isTelling = isMajor && (index === 0 || (index < 3 && entry.kind !== "other"));
+    add(entry, isTelling ? 1.25 - index * 0.1 : leeway - index * 0.02);
   });
-  rest.slice(0, 24).forEach((entry, index) => {
-    const isPointedAt = entry.body.startsWith(">") || (!isTest && index < 2);
-    add(
-      entry,
-      Math.min(worth * 0.7, isPointedAt ? 0.36 : entry.kind === "snippet" ? 0.18 : 0.25 - index * 0.004),
-    );
-  });
+  for (const entry of rest.filter(({ body }) => body.startsWith(">")).slice(0, 2)) add(entry, leeway + 0.1);
+  // What follows is shown as a whole from the top, since lines picked out of it would be hard to read.
+  let line = (head.kind === "failed" ? gist[0] : undefined)?.line ?? head.line;
+  const own = new Set(linesOf([...gist, ...places, ...rest]));
+  for (let step = 0; step < CONTEXT_LINES && line.after; step++) {
+    const [needs, next] = [line, line.after];
+    if (!own.has(next) && !PATTERNS.ruler.test(next.text)) break;
+    if (next.text === "" && head.kind !== "failed" && step > 2) break;
+    picks.push({ lines: [next], worth: leeway - step * 0.005, needs, width: NAME_WIDTH });
+    line = next;
+  }
   return picks;
 }
 
@@ -107,30 +113,32 @@ function findingPicks(episodes: readonly Episode[], worth: number, withNextName:
     new Tally<number>(),
     new Tally<string>(),
   ];
-  const said = new Set<string>();
+  const [said, seenSkeletons] = [new Set<string>(), new Tally<number>()];
+  const isMajor = worth > 1;
+  const leeway = isMajor ? 0.3 : worth * 0.35;
   return episodes.flatMap((episode): Pick[] => {
     const { head, wording, shape, places, nextName } = episode;
     const isNewWording = seenWordings.add(wording) === 0;
     const variant = isNewWording ? seenVariants.add(shape) : Infinity;
-    const isFlood = variants.of(shape) > FEW && wordings.of(wording) <= FEW;
+    const isRepeated = wordings.of(wording) > FEW;
+    const isFlood = variants.of(shape) > FEW && !isRepeated;
     const lines = outlineOf(episode);
+    if (withNextName && nextName) lines.push(nextName.line);
     const file = (head.location ?? places[0]?.location ?? lines[1]?.text ?? "").replace(/[:("].*/, "");
     const isNewFile = seenFiles.add(`${shape} ${file}`) === 0;
-    if (isNewWording && !(isFlood && variant >= (worth > 1 ? 2 : 1))) {
-      const repeats = isFlood ? (variant === 0 ? shapes.of(shape) : 0) : wordings.of(wording);
-      // The first of each shape goes before the second of any.
-      const own = worth - Math.min(variant, 9) * 0.01;
-      if (withNextName && nextName) lines.push(nextName.line);
+    if (isNewWording && !(isFlood && variant > 0)) {
+      const repeats = isFlood ? shapes.of(shape) : isRepeated || !isMajor ? wordings.of(wording) : 0;
+      // The first of each shape goes before the second of any, and warnings that look alike soon tire.
+      const fatigue = isMajor ? Math.min(variant, 9) * 0.01 : seenSkeletons.add(head.skeleton) * 0.08;
       return [
-        { lines, worth: own, repeats: repeats > FEW ? repeats : 0 },
-        ...detailPicks(episode, own, said),
+        { lines, worth: worth - fatigue, repeats },
+        ...detailPicks(episode, worth - fatigue, leeway, said),
       ];
     }
-    if (worth > 1 && !isFlood && wordings.of(wording) <= FEW) {
-      return [{ lines, worth: 1.2 }, ...detailPicks(episode, 1.1, said)];
-    }
-    const share = isNewWording && head.kind !== "error" ? 0.9 : isNewFile ? 0.36 : 0.22;
-    return [{ lines, worth: worth > 1 ? share : worth * 0.4 }];
+    if (!isMajor) return [];
+    if (!isFlood && !isRepeated) return [{ lines, worth: 1.2 }, ...detailPicks(episode, 1.1, leeway, said)];
+    if (head.kind === "error") return isNewFile ? [{ lines, worth: 0.36 }] : [];
+    return isNewWording ? [{ lines, worth: 0.9 }] : [];
   });
 }
 
@@ -138,23 +146,25 @@ export function failurePicks(episodes: readonly Episode[], budgetBytes: number):
   const named = episodes.filter(({ head }) => head.kind === "failed");
   const tests = oneEachOf(named, (one, other) => detailOf(one) > detailOf(other));
   const names =
-    tests.length <= FEW
+    tests.length <= CROWD
       ? tests
       : oneEachOf(named, (one, other) => one.head.body.length < other.head.body.length);
   const nameBytes = names.reduce((sum, { head }) => sum + Math.min(head.body.length, NAME_WIDTH) + 8, 0);
   const namesFit = nameBytes <= budgetBytes * NAMES_SHARE;
-  const isCrowded = (episode: Episode): boolean =>
-    tests.length > FEW && episode.head.line.before !== undefined;
+  // Some tools print the name of a test after its details.
+  const namesTrail =
+    episodes.find((episode) => episode.gist.length > 0 || episode.head.kind !== "failed")?.head.kind !==
+    "failed";
   const detailed = new Set(tests.filter((episode) => detailOf(episode) > 0));
   const findings = episodes.filter((episode) => episode.head.kind !== "failed" || detailed.has(episode));
   return [
     ...names.map((episode) => ({
       lines: [episode.head.line],
-      worth: namesFit ? 2 : findings.length === 0 ? 0.9 : 0.3,
+      worth: namesFit ? 2 : findings.length === 0 ? 0.9 : 0.22,
       width: NAME_WIDTH,
-      listed: isCrowded(episode),
+      listed: tests.length > CROWD,
     })),
-    ...findingPicks(findings, 1.6, !namesFit),
+    ...findingPicks(findings, 1.6, namesTrail && !namesFit),
   ];
 }
 

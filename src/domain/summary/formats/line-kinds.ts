@@ -2,6 +2,7 @@
 import { type Line, opening } from "../line.ts";
 import { shapesOf } from "../shape.ts";
 import { withoutAnyStepPrefix } from "./ci-log.ts";
+import { PATTERNS } from "./patterns.ts";
 
 export type LineKind =
   /** Empty, or only a ruler or carets. */
@@ -36,114 +37,46 @@ export interface Entry {
   readonly skeleton: number;
 }
 
-/** Patterns too long for one line. Built on first use, since most results never need them. */
-function anyOf(...patterns: RegExp[]): RegExp {
-  return new RegExp(patterns.map((pattern) => pattern.source).join("|"));
-}
-
-function compile() {
-  return {
-    prefix:
-      /^(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z-]*\]? +|[\w.-]+-\d+ +\| |@?[\w/-]+:[a-z][\w:-]*: (?= |[A-Z✓✔×✖❯>])|#\d+ \d+\.\d+ )/,
-    ruler: /^[\s\-=_~^*#.+|│─━═⎯╭╰┌└·`]*$|^⎯+\[\d+\/\d+\]⎯$/,
-    passed: anyOf(
-      /^(?:[✓✔√↓○﹣▶]|ok \d|\(pass\)|\(skip\)|(?:--- )?(?:PASS|SKIP)(?:ED)?\b|Passed [^!]|Skipped [^!]|ok$)/,
-      /^(?:=== (?:RUN|PAUSE|CONT|NAME)|\[ *(?:RUN|OK|SKIPPED|-+) *\]|Start +\d+: |# Subtest: |\? .*no test files)/,
-      /\.\.\. ?(?:ok|ignored|skipped)\b|\.\.\. +Passed | (?:PASSED|SKIPPED|XFAIL)(?: +\[ *\d+%\]| *$| \()|\[(?:OK|PASS)\]$/,
-      /^(?:\S+ )?[.sSxFE]+ +(?:\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\))$|^[.FES*]{20,}$/,
-    ),
-    progress: anyOf(
-      /^(?:\[INFO\] )?(?:Compiling|Checking|Download(?:ing|ed)|Fresh|Building|Collecting|Installing|Resolving|Unpacking|Fetching|Auto-merging|Blocking|Locking|Adding|Doc-tests|Using cached|Requirement already) /,
-      /^(?:\[ *\d+(?:%|\/\d+)\] |(?:remote: )?(?:Enumerating|Counting|Compressing|Writing|Receiving) objects|Progress: |> Task \S+(?: [A-EG-Z][A-Z-]+)?$)/,
-      /^(?:(?:\/\S+\/)?(?:g?cc|[gc]\+\+|clang\S*) +-|g?make(?:\[\d+\])?: (?:Entering|Leaving)|-- (?:Detecting|Check|Looking|Performing) )/,
-      /^(?:(?:platform \w+ --|cachedir:|rootdir:|configfile:|plugins:|testpaths:|asyncio:|duration_ms:|type: ') ?|running \d+ tests?$|Running (?:unittests|tests\/)|std(?:out|err) \| |##\[(?:end)?group\]|1\.\.\d+$)/,
-    ),
-    totals: anyOf(
-      /\b\d+ (?:tests? |examples?, \d+ |specs?, \d+ |checks? |previous )?(?:passed|failed|passing|failing|failures?|errors?|problems?|warnings? (?:gen|emit)|issues?|offenses?|vulnerabilit|files? changed|assertions)\b/,
-      /^(?:[#ℹ] (?:tests|pass|fail|cancelled) \d|\d+ (?:pass|fail)$|Ran \d+ |Tests?(?: run)?: +\d|OK(?: \(|$)|FAILED \(|ok {1,6}\t|Result: |Files=\d)/,
-      /\bTests run: \d|\bBUILD (?:SUCCESS|FAIL)|^Build (?:succeeded|FAILED)|^(?:Passed|Failed)! |^\[ +(?:PASSED|FAILED) +\] \d+ test|generated \d+ warning/,
-    ),
-    quietLevel:
-      /^(?:\S+ +){0,4}?[[<]?(?:INFO|DEBUG|TRACE|NOTICE|INF|DBG)\b|^\[?(?:info|debug|trace)[\]:]|level"?[=:] ?"?(?:info|debug|trace)\b/,
-    failed: anyOf(
-      /^(?:[✗✘✖✕×●❌⨯] ?|not ok\b|\(fail\)|--- FAIL|\[ *FAIL(?:ED)? *\]|FAIL(?:ED|URE)?\b|\d+\) +\S|(?:Failure|Error):$|ERROR:? \S+(?: \(\S+\)$|::|$))/,
-      /^(?:_{2,} \S.* _{2,}$|---- \S.* ----$|Failed \S+ \[|#? *Failed test\b|\d+ - \S+ \([A-Z][\w ]+\)$|rspec \S+:\d)/,
-      / FAIL(?:ED)?(?: +\[ *\d+%\])?$|\.\.\. ?ERROR$| ERROR +\[ *\d+%\]$|\*\*\*(?:Failed|Exception|Timeout|Not Run)|<<< (?:FAILURE|ERROR)!|\[FAIL\]$|\(FAILED - \d+\)$/,
-    ),
-    error: anyOf(
-      /(?:^|[:)\]] |\d +| - )(?:fatal )?(?:error|Fehler|erreur|errore|erro|ошибка|错误|エラー|오류)(?: ?[:：[]| [A-Z]+\d+|  )/,
-      /^(?:\S+ +){0,3}?[[<]?(?:ERROR|FATAL|CRITICAL|SEVERE|CONFLICT|KONFLIKT|ERR!?)\b|level"?[=:] ?"?(?:error|fatal)\b/,
-      /^(?:##\[error\]|fatal:|panic:|npm error |e: |CMake Error|! \[(?:remote )?rejected)|: \*\*\* |undefined (?:reference|symbol)/,
-    ),
-    warning: anyOf(
-      /(?:^|[:)\]] |\d +| - )(?:warning|Warnung|avertissement|attention|aviso|предупреждение|警告|경고)(?: ?[:：[]| [A-Z]+\d+|  )/,
-      /^(?:\S+ +){0,4}?[[<]?WARN(?:ING)?\b|\wWarning: |^(?:npm warn |w: |⚠|##\[warning\]|Warning: |CMake Warning)|level"?[=:] ?"?warn/,
-    ),
-    aside: /(?:^|: |= )(?:note|help|hint|Anmerkung|remarque):|^(?:In file included )?from \S+:\d+[,:]$/,
-    message: anyOf(
-      /(?:Error|Exception|Failure|Fault)\b(?::| \[|$)|^E {2,}\S|\bpanicked at\b|^Traceback|^Caused by|\bSIG[A-Z]{3,4}\b|Sanitizer/,
-      /^[-+#] *(?:[Ee]xpected|Received|[Aa]ctual|got)|^(?:[Ee]xpected|Received|[Aa]ctual|left|right|got|want|but was|Which is|Value of)\b/,
-      /\b[Aa]ssert(?:ion|ing)\b|\b(?:[Ff]ailed|[Ff]ailure|FAIL\w*|[Ee]rror|[Ff]atal)[:!]|, (?:want|got|expected) |\b[Ee]xpected\b.* (?:but|to|got) /,
-      /Segmentation fault|stack overflow|overflowed its|core dumped|[Tt]imed out|[Oo]ut of memory|^Killed|command not found|Permission denied|No such file|^Failed /,
-    ),
-    location:
-      /[\w@+\-/\\.]{0,200}\w\.[A-Za-z]\w{0,6}(?::\d+|\(\d+[,)]|", line \d+| line \d+|:line \d+|:\[\d+| on line \d+)/y,
-    locationEnd: /\w\.[A-Za-z]\w{0,6}(?::\d|\(\d+[,)]|", line \d| line \d|:line \d|:\[\d| on line \d)/,
-    frame: /^(?:at |File "|from |❯ |--> |# |#\d+ |\d+: |[╭┌]|location: |test at )/,
-    bareFrame: /^at \S+.*\)$|^\d+: +(?:0x\w+ - )?[\w<]\S*::|^\.\.\. \d+ more$|\(node:\S+\)$/,
-    library:
-      /node_modules|[ (]node:|(?:site|dist)-packages|\/rustc\/|\.cargo\/registry|\/usr\/(?:local\/)?(?:lib|include|share|go)|\/go\/(?:src|pkg)\/|\/src\/(?:runtime|testing)\/|\/lib\/(?:python|ruby)|\/gems\/|\/vendor\/|<frozen|^at (?:java|jdk|sun|kotlin|org\.(?:junit|apache|gradle)|junit|System|Microsoft)\./,
-    snippet: /^(?:> *)?(?:\d+ *)?[|│]|^\d+ [-+~] /,
-    pointer: /^\s*(?:-->|[╭┌]─)/,
-    diagnostic: /^\S+(?::\d+:\d+|\(\d+,\d+\)):? +\S|^\S+:\d+: +\S.* /,
-  };
-}
-
-type Patterns = ReturnType<typeof compile>;
-let compiled: Patterns | undefined;
-
 export function classify(line: Line): Entry {
-  const patterns = (compiled ??= compile());
   const text = withoutAnyStepPrefix(opening(line));
-  const body = text.trimStart().replace(patterns.prefix, "").trim();
-  const location = locationIn(body, patterns);
-  const kind = kindOf(body, location, line, patterns);
+  const body = text.trimStart().replace(PATTERNS.prefix, "").trim();
+  const location = locationIn(body);
+  const kind = kindOf(body, location, line);
   return { line, body, kind, location, ...shapesOf(body) };
 }
 
-function locationIn(body: string, patterns: Patterns): string | undefined {
-  let start = body.search(patterns.locationEnd);
+function locationIn(body: string): string | undefined {
+  let start = body.search(PATTERNS.locationEnd);
   if (start < 0) return undefined;
   while (start > 0 && !" \t(\"'[=".includes(body.charAt(start - 1))) start--;
-  patterns.location.lastIndex = start;
-  return patterns.location.exec(body)?.[0] ?? body.slice(start);
+  PATTERNS.location.lastIndex = start;
+  return PATTERNS.location.exec(body)?.[0] ?? body.slice(start);
 }
 
-function kindOf(body: string, location: string | undefined, line: Line, patterns: Patterns): LineKind {
-  if (patterns.ruler.test(body)) return "blank";
-  if (patterns.snippet.test(body)) return "snippet";
-  if (patterns.passed.test(body)) return "routine";
-  if (location === undefined && patterns.totals.test(body)) return "totals";
-  if (patterns.failed.test(body)) return "failed";
-  if (patterns.progress.test(body)) return "routine";
-  if (patterns.quietLevel.test(body)) return "log";
-  if (patterns.warning.test(body)) return "warning";
-  if (patterns.error.test(body)) return "error";
-  if (patterns.aside.test(body)) return "other";
-  const isFrame = location === undefined ? patterns.bareFrame.test(body) : patterns.frame.test(body);
-  if (!isFrame && patterns.message.test(body)) return "message";
+function kindOf(body: string, location: string | undefined, line: Line): LineKind {
+  if (PATTERNS.ruler.test(body)) return "blank";
+  if (PATTERNS.snippet.test(body)) return "snippet";
+  if (PATTERNS.passed.test(body)) return "routine";
+  if (location === undefined && PATTERNS.totals.test(body)) return "totals";
+  if (PATTERNS.failed.test(body) && !body.endsWith("failing tests:")) return "failed";
+  if (PATTERNS.progress.test(body)) return "routine";
+  if (PATTERNS.quietLevel.test(body)) return "log";
+  if (PATTERNS.warning.test(body)) return "warning";
+  if (PATTERNS.error.test(body)) return "error";
+  if (PATTERNS.aside.test(body)) return PATTERNS.library.test(location ?? "") ? "library-frame" : "other";
+  const isFrame = location === undefined ? PATTERNS.bareFrame.test(body) : PATTERNS.frame.test(body);
+  if (!isFrame && PATTERNS.message.test(body)) return "message";
   if (!isFrame && location === undefined) {
-    return patterns.pointer.test(line.after?.text ?? "") ? "error" : "other";
+    return PATTERNS.pointer.test(line.after?.text ?? "") ? "error" : "other";
   }
-  if (location === undefined || patterns.library.test(body)) return "library-frame";
-  return !isFrame && patterns.diagnostic.test(body) && !/: +(?:in|required from) /.test(body)
+  if (location === undefined || PATTERNS.library.test(body)) return "library-frame";
+  return !isFrame && PATTERNS.diagnostic.test(body) && !/: +(?:in|required from) /.test(body)
     ? "error"
     : "frame";
 }
 
 export function isInLibrary({ body, location }: Entry): boolean {
   return (
-    location !== undefined &&
-    (compiled ??= compile()).library.test(body.slice(0, body.indexOf(location) + location.length))
+    location !== undefined && PATTERNS.library.test(body.slice(0, body.indexOf(location) + location.length))
   );
 }

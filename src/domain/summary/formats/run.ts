@@ -60,7 +60,7 @@ export function runPicks(run: Run, outcome: Outcome, budgetBytes: number): Pick[
   return [
     ...totalsPicks(run.entries, hasFailed),
     ...failurePicks(run.failures, budgetBytes),
-    ...warningPicks(run.warnings, hasFailed && run.failures.length > 0 ? 0.24 : 0.6),
+    ...warningPicks(run.warnings, hasFailed && run.failures.length > 0 ? 0.2 : 0.6),
     ...rarityPicks(run, hasFailed),
   ];
 }
@@ -82,16 +82,21 @@ function totalsPicks(entries: readonly Entry[], hasFailed: boolean): Pick[] {
 }
 
 /** What carries unknown tools: amid repetition, the lines that are unlike the others. */
-function rarityPicks({ entries, skeletons, failures }: Run, hasFailed: boolean): Pick[] {
+function rarityPicks({ entries, skeletons, failures, warnings }: Run, hasFailed: boolean): Pick[] {
+  const told = new Set(
+    [...failures, ...warnings].flatMap(({ rest, places }) => [...rest.slice(0, 16), ...places]),
+  );
   const seen = new Tally<number>();
   const isUnexplained = hasFailed && failures.length === 0;
-  const base = isUnexplained ? 0.7 : hasFailed ? 0.22 : 0.45;
+  const base = isUnexplained ? 0.7 : hasFailed ? 0.2 : 0.45;
   return entries.flatMap((entry, index): Pick[] => {
     const { kind, line, body, skeleton } = entry;
     if (kind !== "other" && kind !== "log" && kind !== "frame") return [];
     const [count, ordinal] = [skeletons.of(skeleton), seen.add(skeleton)];
     if (!hasFailed && kind === "other" && MEASURE.test(body)) return [{ lines: [line], worth: 0.7 }];
-    if (count > COMMON) return ordinal < 2 && kind !== "log" ? [{ lines: [line], worth: base * 0.6 }] : [];
+    if (told.has(entry) && !TROUBLE.test(body)) return [];
+    if (count > COMMON)
+      return ordinal < 2 && kind !== "log" && !hasFailed ? [{ lines: [line], worth: base * 0.4 }] : [];
     const isTrouble = kind !== "log" && TROUBLE.test(body);
     const worth = base + (count <= RARE ? 0.02 : 0) + (isTrouble ? 0.16 : 0) + (kind === "frame" ? 0.08 : 0);
     const place = isTrouble ? entries.slice(Math.max(0, index - 3), index).findLast(hasLocation) : undefined;
