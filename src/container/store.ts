@@ -1,5 +1,6 @@
 import { spoolReader } from "../adapters/fs/spool-reader.ts";
 import { payloadEncoder } from "../adapters/payload/encoder.ts";
+import { stopNurseryGrowth } from "../adapters/process/nursery.ts";
 import { SqliteInspector } from "../adapters/sqlite/inspector.ts";
 import { openForWriting } from "../adapters/sqlite/open-for-writing.ts";
 import { provide } from "../container.ts";
@@ -15,3 +16,5 @@ export const preparer = provide<Preparer>(() => ({ encoder: payloadEncoder, spoo
 export const archiveInspector = provide<ArchiveInspector>(
   (services) => new SqliteInspector(services.get(config).archive.path),
 );
+/** To be called before a walk through the whole archive. */
+export const memoryFlattener = provide<() => void>(() => stopNurseryGrowth);

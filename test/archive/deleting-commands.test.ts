@@ -157,12 +157,13 @@ test("forget erases a call and all that quoted it from database and log, with a 
     ...later("second hand", `yarp read ${search} 1:1`),
     ...later("grep", "yarp history --grep KEY", `${secret.slice(0, 13)}  KEY=${SECRET}\n`),
     callOperations("script", 2000).begin({ input: { code: `bash("yarp read ${secret} 1:1") // ${SECRET}` } }),
+    ...later("runner", "yarp run -- cat .env", `KEY=${SECRET}\n[yarp: ref=${secret}]\n`),
     ...later("elsewhere", `yarp search ${other} KEY`, "No matches\n"),
     ...later("mention", `echo ${secret}`, "\n"),
     callOperations("notes", 2000).begin({ input: { path: "notes", content: `yarp read ${secret} 1:1` } }),
   ]);
   const planned = await runIn(box, forget, [secret, "--dry-run"]);
-  assert.equal(planned.stdout.match(/^would_forget: yr_/gm).length, 7);
+  assert.equal(planned.stdout.match(/^would_forget: yr_/gm).length, 8);
   assert.deepEqual(filesHolding(box, SECRET), [box.archive, `${box.archive}-wal`]);
 
   const { status, stdout, stderr } = box.yarp(["archive", "forget", secret.slice(0, 12)]);

@@ -7,21 +7,18 @@ import { archiveReader } from "../../src/container/recovery.ts";
 import { archiveInspector } from "../../src/container/store.ts";
 import { maintain } from "../../src/domain/archive/maintenance.ts";
 import { drive } from "../support/archive.ts";
+import { capturedTerminal } from "../support/captured-terminal.ts";
 
 /**
- * Runs a command in this process, with a clock on which every step is slow. Output is in latin1, so as to
+ * Runs a command in this process, with a clock on which every step is slow. Stdout is in latin1, so as to
  * stay exact. Maintenance goes straight to `store`, with `between` called in the place of each wait.
  */
 export async function runIn(box, command, argv = [], { isTerminal = false, store, between } = {}) {
-  const printed = { stdout: "", stderr: "" };
-  const output = (name) => ({
-    write: (data) => void (printed[name] += Buffer.from(data).toString("latin1")),
-    isTerminal: () => isTerminal,
-  });
+  const captured = capturedTerminal(isTerminal ? 80 : undefined);
   let elapsedMs = 0;
   const services = createContainer()
     .replace(environment, { variables: box.env, workingDirectory: box.project })
-    .replace(terminal, { stdout: output("stdout"), stderr: output("stderr") })
+    .replace(terminal, captured.port)
     .replace(clock, { now: Date.now, monotonic: () => (elapsedMs += 1000) })
     .replace(archiveWriter, {
       send: async (operation) => ({ ok: true, ...drive(maintain(operation, store), between) }),
@@ -29,7 +26,8 @@ export async function runIn(box, command, argv = [], { isTerminal = false, store
     });
   const status = await execute("archive", command, argv, services);
   for (const provider of [archiveReader, archiveInspector]) services.get(provider).close();
-  return { status, ...printed };
+  const { bytes, stderr } = captured.result(status);
+  return { status, stdout: bytes.toString("latin1"), stderr };
 }
 
 /** Runs `work` while every disk seems to have `bytes` free. */

@@ -5,6 +5,7 @@ import { payloadEncoder } from "../../src/adapters/payload/encoder.ts";
 import { connect } from "../../src/adapters/sqlite/driver.ts";
 import { openForWriting } from "../../src/adapters/sqlite/open-for-writing.ts";
 import { apply } from "../../src/domain/archive/apply.ts";
+import { inTransaction } from "../../src/domain/archive/maintenance.ts";
 import { prepare } from "../../src/domain/archive/prepare.ts";
 import { sandbox, SHARED } from "./sandbox.ts";
 
@@ -55,17 +56,7 @@ export function wholeCall(id, { command = `echo ${id}`, output = `output of ${id
   ];
 }
 
-export function inTransaction(store, work) {
-  store.begin();
-  try {
-    const value = work();
-    store.commit();
-    return value;
-  } catch (error) {
-    store.rollBack();
-    throw error;
-  }
-}
+export { inTransaction };
 
 /** Commits operations together, straight to a store, and returns their receipts. */
 export async function write(store, operations, preparer = realPreparer) {

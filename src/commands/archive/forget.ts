@@ -1,6 +1,6 @@
 import type { Services } from "../../container.ts";
 import { archiveReader } from "../../container/recovery.ts";
-import { archiveInspector } from "../../container/store.ts";
+import { archiveInspector, memoryFlattener } from "../../container/store.ts";
 import { quotingCalls } from "../../domain/archive/quoting-calls.ts";
 import { YarpError } from "../../domain/errors.ts";
 import { findCall } from "../../domain/recovery/find-call.ts";
@@ -20,7 +20,7 @@ const USES_PER_CALL = 6;
 export default defineCommand({
   summary: "Erase a call, and the archived results that quoted it.",
   description:
-    "Deletes the call and every call in which an agent printed it with yarp search, read, show, history or archive export. Then rewrites the archive, so that their bytes are in neither the database nor its log, and names what still holds a copy. The agent's own transcript is not YARP's to change.",
+    "Deletes the call and every call in which an agent printed it with yarp: by search, read, show, history, archive export or run. Then rewrites the archive, so that their bytes are in neither the database nor its log, and names what still holds a copy. The agent's own transcript is not YARP's to change.",
   usage: ["REF [--dry-run]", "--finish"],
   examples: ["yarp archive forget yr_3f9c2a71b0 --dry-run", "yarp archive forget yr_3f9c2a71b0"],
   flags: {
@@ -39,6 +39,7 @@ export default defineCommand({
     if (flags.finish || reference === undefined) throw usageError("give either a reference or --finish");
     const reader = services.get(archiveReader);
     const target = findCall(reader, reference);
+    services.get(memoryFlattener)();
     await walking(services, async ({ observer, print }) => {
       const calls = [target, ...(await quotingCalls(reader, target, observer))];
       const refs = calls.map(({ ref }) => ref);

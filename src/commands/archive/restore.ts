@@ -3,7 +3,7 @@ import { archiveReader } from "../../container/recovery.ts";
 import { YarpError } from "../../domain/errors.ts";
 import { usageError } from "../support/arguments.ts";
 import { defineCommand } from "../support/command.ts";
-import { ARCHIVE_CALL_FLAGS, archiveCallOf } from "../support/rule-flags.ts";
+import { ARCHIVE_CALL_FLAGS, archiveCallOf } from "../support/wrapper-flags.ts";
 
 export default defineCommand({
   summary: "Print the raw stdout and stderr of a call made through 'yarp run'.",

@@ -1,5 +1,5 @@
 import { terminal } from "../../container.ts";
-import { archiveInspector } from "../../container/store.ts";
+import { archiveInspector, memoryFlattener } from "../../container/store.ts";
 import { verifyRows } from "../../domain/archive/verify.ts";
 import { YarpError } from "../../domain/errors.ts";
 import { defineCommand } from "../support/command.ts";
@@ -20,6 +20,7 @@ export default defineCommand({
   operands: [0, 0],
   failsAs: { io: "data" },
   async run(_invocation, services) {
+    services.get(memoryFlattener)();
     const inspector = services.get(archiveInspector);
     const { stdout, stderr } = services.get(terminal);
     const progress = progressLine(services);

@@ -11,8 +11,6 @@ import { usageError } from "./arguments.ts";
 import type { FlagValues } from "./command.ts";
 import { RULE_PACK, type RUN_RULE_FLAGS } from "./wrapper-flags.ts";
 
-export { ARCHIVE_CALL_FLAGS, archiveCallOf } from "./wrapper-flags.ts";
-
 export const RULE_FLAGS = {
   "rule-pack": RULE_PACK,
   "project-root": {

@@ -101,20 +101,22 @@ function* obstacleTo(tidying: Maintenance<void>): Maintenance<string | undefined
 }
 
 function* transact<T>(store: ArchiveStore, work: () => T): Maintenance<T> {
-  const result = yield* whenFree(() => {
-    store.begin();
-    try {
-      const value = work();
-      store.commit();
-      return value;
-    } catch (error) {
-      store.rollBack();
-      throw error;
-    }
-  });
+  const result = yield* whenFree(() => inTransaction(store, work));
   yield 0;
   store.checkpoint("bounded");
   return result;
+}
+
+export function inTransaction<T>(store: ArchiveStore, work: () => T): T {
+  store.begin();
+  try {
+    const value = work();
+    store.commit();
+    return value;
+  } catch (error) {
+    store.rollBack();
+    throw error;
+  }
 }
 
 function* whenFree<T>(attempt: () => T): Maintenance<T> {

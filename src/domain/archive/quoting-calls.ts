@@ -1,15 +1,13 @@
 import type { ArchivedCall, ArchiveReader, Snapshot } from "../../ports/archive-reader.ts";
-import { commandOf, jsonAt } from "../history/stored-json.ts";
+import { jsonAt, programOf } from "../history/stored-json.ts";
 import { readEach, type WalkObserver } from "../history/walk.ts";
+import { SHORT_REF_CHARS } from "../recovery/find-call.ts";
 import { asBuffer } from "../recovery/line-blocks.ts";
 
 // Far wider than the proof that exempts a recovery from the cap: here a miss would leave a secret behind.
-const PRINTS_ARCHIVE = /\byarp(?:@\S+)?['"\\]*\s+['"]?(?:search|read|show|history|archive\s+export)\b/i;
+const PRINTS_ARCHIVE = /\byarp(?:@\S+)?['"\\]*\s+['"]?(?:search|read|show|history|run|archive\s+export)\b/i;
 const TYPED_REFERENCE = /yr_([0-9a-f]{1,32})|(?<=[\s'"=])([0-9a-f]{4,32})(?![^\s'";|&)\\])/g;
-const PRINTED_REFERENCE = /yr_([0-9a-f]{10})/g;
-const PRINTED_CHARS = "yr_".length + 10;
-/** Besides a shell command: a script that runs commands, and text typed into a running shell. */
-const PROGRAM_FIELDS = ["code", "chars"];
+const PRINTED_REFERENCE = /yr_[0-9a-f]+/g;
 
 /** The calls that ran `yarp` to print part of `target`, or of such a call, and so hold a copy of it. */
 export async function quotingCalls(
@@ -39,10 +37,10 @@ async function quotes(
     const prefix = `yr_${marked ?? bare}`;
     // Before a call existed, a short prefix of its reference named another.
     const couldName = (quoted: ArchivedCall): boolean =>
-      prefix.length >= PRINTED_CHARS || quoted.startedAtMs <= call.startedAtMs;
+      prefix.length >= SHORT_REF_CHARS || quoted.startedAtMs <= call.startedAtMs;
     if (erased.some((quoted) => quoted.ref.startsWith(prefix) && couldName(quoted))) return true;
   }
-  const printed = new Set(erased.map(({ ref }) => ref.slice(0, PRINTED_CHARS)));
+  const printed = new Set(erased.map(({ ref }) => ref.slice(0, SHORT_REF_CHARS)));
   for (const output of contentsOf(call, (name) => !name.startsWith("input/"))) {
     if (await namesAny(reader.chunks(output), printed)) return true;
   }
@@ -54,21 +52,15 @@ function contentsOf({ snapshots }: ArchivedCall, isWanted: (name: string) => boo
   return [...new Map(wanted.map(([, snapshot]) => [snapshot.digest, snapshot])).values()];
 }
 
-function programOf(input: unknown): string {
-  const fields = Object(input) as Record<string, unknown>;
-  return [commandOf(input), ...PROGRAM_FIELDS.map((name) => fields[name])]
-    .filter((text) => typeof text === "string")
-    .join("\n");
-}
-
 async function namesAny(
   chunks: AsyncIterable<Uint8Array>,
   references: ReadonlySet<string>,
 ): Promise<boolean> {
   let text = "";
   for await (const chunk of chunks) {
-    text = text.slice(-PRINTED_CHARS) + asBuffer(chunk).toString("latin1");
-    for (const [reference] of text.matchAll(PRINTED_REFERENCE)) if (references.has(reference)) return true;
+    text = text.slice(-SHORT_REF_CHARS) + asBuffer(chunk).toString("latin1");
+    for (const [reference] of text.matchAll(PRINTED_REFERENCE))
+      if (references.has(reference.slice(0, SHORT_REF_CHARS))) return true;
   }
   return false;
 }
