@@ -127,6 +127,7 @@ test("an old archive is pruned but not rewritten without room, nor by keep_days"
   assert.deepEqual(drive(expire(1, Date.now(), store)), { deletedCalls: 1 });
   assert.ok(diskBytes(box) > MIB);
   await run();
+  assert.ok(store.isCompactable());
   assert.ok(diskBytes(box) < MIB / 10);
 });
 
@@ -159,6 +160,7 @@ test("forget erases a call and all that quoted it from database and log, with a 
     callOperations("script", 2000).begin({ input: { code: `bash("yarp read ${secret} 1:1") // ${SECRET}` } }),
     ...later("runner", "yarp run -- cat .env", `KEY=${SECRET}\n[yarp: ref=${secret}]\n`),
     ...later("elsewhere", `yarp search ${other} KEY`, "No matches\n"),
+    ...later("lookalike", `yarp run -- git show ${secret.slice(3, 10)}`, "\n"),
     ...later("mention", `echo ${secret}`, "\n"),
     callOperations("notes", 2000).begin({ input: { path: "notes", content: `yarp read ${secret} 1:1` } }),
   ]);
@@ -169,7 +171,7 @@ test("forget erases a call and all that quoted it from database and log, with a 
   const { status, stdout, stderr } = box.yarp(["archive", "forget", secret.slice(0, 12)]);
   assert.deepEqual([status, stdout, stderr], [0, planned.stdout.replaceAll("would_forget", "forgotten"), ""]);
   assert.deepEqual([filesHolding(box, SECRET), filesHolding(box, "cat .env")], [[], []]);
-  assert.deepEqual(remaining(box), ["other", "elsewhere", "mention", "notes"]);
+  assert.deepEqual(remaining(box), ["other", "elsewhere", "lookalike", "mention", "notes"]);
   assert.equal(box.yarp(["archive", "verify"]).status, 0);
   assert.partialDeepStrictEqual(await runIn(box, forget, [secret]), { status: 65, stdout: "" });
 });

@@ -5,7 +5,8 @@ import { SHORT_REF_CHARS } from "../recovery/find-call.ts";
 import { asBuffer } from "../recovery/line-blocks.ts";
 
 // Far wider than the proof that exempts a recovery from the cap: here a miss would leave a secret behind.
-const PRINTS_ARCHIVE = /\byarp(?:@\S+)?['"\\]*\s+['"]?(?:search|read|show|history|run|archive\s+export)\b/i;
+const PRINTS_ARCHIVE = /\byarp(?:@[\w.]+)?['"\\]*\s+['"]?(search|read|show|history|run|archive\s+export)\b/g;
+const TAKES_REFERENCE = new Set(["search", "read", "show"]);
 const TYPED_REFERENCE = /yr_([0-9a-f]{1,32})|(?<=[\s'"=])([0-9a-f]{4,32})(?![^\s'";|&)\\])/g;
 const PRINTED_REFERENCE = /yr_[0-9a-f]+/g;
 
@@ -32,8 +33,10 @@ async function quotes(
   const program = contentsOf(call, (name) => name.startsWith("input/"))
     .map((input) => programOf(jsonAt(reader, input)))
     .join("\n");
-  if (!PRINTS_ARCHIVE.test(program)) return false;
-  for (const [, marked, bare] of program.matchAll(TYPED_REFERENCE)) {
+  const commands = Array.from(program.matchAll(PRINTS_ARCHIVE), ([, name = ""]) => name);
+  if (commands.length === 0) return false;
+  const typed = commands.some((name) => TAKES_REFERENCE.has(name)) ? program.matchAll(TYPED_REFERENCE) : [];
+  for (const [, marked, bare] of typed) {
     const prefix = `yr_${marked ?? bare}`;
     // Before a call existed, a short prefix of its reference named another.
     const couldName = (quoted: ArchivedCall): boolean =>
