@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { styleText } from "node:util";
+import { ownerName, ownerState } from "../src/adapters/process/owner.ts";
 import { addressFile } from "../src/adapters/socket/address.ts";
 import { quoteWords } from "../src/domain/shell/quote.ts";
 
@@ -57,7 +58,8 @@ async function stopBroker(): Promise<void> {
   if (!existsSync(address)) return;
   const { pid } = JSON.parse(readFileSync(address, "utf8")) as { pid: number };
   process.kill(pid, "SIGTERM");
-  for (let waited = 0; existsSync(address) && waited < BROKER_EXIT_MS; waited += 10) await sleep(10);
+  const isAlive = (): boolean => ownerState(ownerName(pid)) === "alive";
+  for (let waited = 0; isAlive() && waited < BROKER_EXIT_MS; waited += 10) await sleep(10);
 }
 
 try {

@@ -10,9 +10,9 @@ function pidNamespace(): string {
   }
 }
 
-/** Names this process, in a form fit for a file name. */
-export function ownerName(): string {
-  return `${process.pid}-${pidNamespace()}`;
+/** Names a process of ours, in a form fit for a file name. */
+export function ownerName(pid = process.pid): string {
+  return `${pid}-${pidNamespace()}`;
 }
 
 export function ownerState(name: string): "alive" | "dead" | "unknown" {
