@@ -108,7 +108,8 @@ function splitShell(whole: string, result: PiResult, progress: unknown): Parts {
   const [body, status] = result.isError ? takeEnd(whole, SHELL_STATUS) : [whole, null];
   const exitCode = integerOf(structured.exit_code) ?? integerOf(Number(status?.[2]));
   const notices = status?.[1] ?? "";
-  if (structured.output === body) return { text: body, notices, exitCode, completeness: "complete" };
+  const printed = body === "(no output)" && structured.output === "" ? "" : body;
+  if (structured.output === printed) return { text: printed, notices, exitCode, completeness: "complete" };
 
   const details = fieldsOf(fieldsOf(result.details).truncation ? result.details : fieldsOf(progress).details);
   // A command can print what looks like Pi's notice. A transcript has nothing else to go by.

@@ -144,7 +144,7 @@ test("a full-output file that is gone, refused or too large gives way to the hos
 test("field report: an output past the payload limit is not even read", async (t) => {
   const fake = fakeSession(t, { files: { size: () => 405e9, chunks: assert.fail } });
   const output = printed(LONG, { fullOutputPath: "/huge", completeness: "incomplete" });
-  assert.match(await fake.session.record(shell("yes"), output), /incomplete/);
+  assert.match(await fake.session.record(shell("yes"), output), /host had already cut/);
   assert.ok(fake.sent.every(({ fullOutputPath }) => fullOutputPath === undefined));
 });
 

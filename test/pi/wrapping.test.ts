@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { bash } from "../support/pi.ts";
 import { refIn } from "../support/scripted-model.ts";
-import { assertShortened, fakeCargo, numbers, sharedRun, warnings, WITH_NEIGHBOURS } from "./support.ts";
+import { assertShortened, fakeCargo, numbers, sharedRun, WITH_NEIGHBOURS } from "./support.ts";
 
 const sh = (id, command, more) => ({ id, ...bash(command, more) });
 const exec = (id, cmd, more) => ({ id, name: "exec_command", args: { cmd, ...more } });
@@ -82,7 +82,7 @@ describe('pruning.wrap = "always" in the real Pi', () => {
       STREAMS.filter((name) => !call.snapshots[name]),
       [],
     );
-    assert.match(seen("killed"), /case_100[^]*Command exited with code 137$/);
+    assert.match(seen("killed"), /case_100[^]*v0\.1\.0\s+Command exited with code 137$/);
   });
 
   test("Pi's timeout loses no output and leaves no spool", () => {
@@ -90,7 +90,9 @@ describe('pruning.wrap = "always" in the real Pi', () => {
     assert.match(seen("timeout"), /case_100[^]*Command timed out after 3 seconds$/);
     const files = readdirSync(pi.box.home, { recursive: true });
     assert.deepEqual(
-      files.filter((file) => /stdout|stderr/.test(file) && statSync(join(pi.box.home, file)).isFile()),
+      files.filter(
+        (file) => /stdout|stderr|reserved/.test(file) && statSync(join(pi.box.home, file)).isFile(),
+      ),
       [],
     );
   });
@@ -100,7 +102,7 @@ describe('pruning.wrap = "always" in the real Pi', () => {
       seen("unfinishable-wrapped"),
       `running 100 tests\n${CASES}test result: ok. 100 passed; 0 failed\n   Compiling demo v0.1.0\n`,
     );
-    assert.equal(warnings(pi.run).length, 1);
+    assert.match(pi.run.stderr, /^yarp: .*\n$/);
   });
 });
 
