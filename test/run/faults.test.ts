@@ -99,7 +99,7 @@ test("a shortener that is loaded late reads every chunk once, and a small output
   assert.deepEqual(read, ["a", LONG, "b"]);
 });
 
-test("past the payload limit, what was held comes out first and the rest follows", () => {
+test("field report: past the limit of a call, spooling stops: what was held comes out first and the rest follows", () => {
   const printed = [];
   const held = new HeldOutput(
     { stdout: memorySpool(), stderr: memorySpool() },
