@@ -21,6 +21,7 @@ export function eachInBash(texts, body, { setUp = "", cwd } = {}) {
     input: texts.map((text) => `${text}\0`).join(""),
     env: { PATH: process.env.PATH, LC_ALL: "C" },
     encoding: "utf8",
+    maxBuffer: 2 ** 28,
     cwd,
   });
   return stdout.split("\0\0\x01\0").slice(0, -1);
