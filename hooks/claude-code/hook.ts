@@ -67,8 +67,9 @@ async function handle(
   const settings = services.get(config);
   const recovery_cap_bytes = Math.min(settings.output.recovery_cap_bytes, MOST_SHOWN_BYTES);
   services.replace(config, { ...settings, output: { ...settings.output, recovery_cap_bytes } });
-  const { pause } = fieldsOf(files.recall()) as SessionMemory;
-  const memory: SessionMemory = { pause };
+  // Warnings are claimed one by one, as calls may end at the same time.
+  const { pause, withheldFiles } = fieldsOf(files.recall()) as SessionMemory;
+  const memory: SessionMemory = { pause, withheldFiles };
   const identity = { agent: "claude-code", sourceSessionId: event.session_id };
   const session = services
     .get(captureSessions)
@@ -77,7 +78,7 @@ async function handle(
     return await toolEvent(event, { services, session, files });
   } finally {
     await session.close();
-    if (memory.pause !== pause) files.remember({ pause: memory.pause });
+    if (memory.pause !== pause || memory.withheldFiles !== withheldFiles) files.remember(memory);
   }
 }
 
