@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { YarpError } from "../../domain/errors.ts";
 import type { FileChange } from "../../ports/host-setup.ts";
+import { attempt } from "../fs/attempt.ts";
 import { withMember, withoutMember } from "./json-splice.ts";
 import { readText } from "./text-files.ts";
 
@@ -112,7 +113,8 @@ export class SettingsFile {
     const errors: ParseError[] = [];
     const isLenient = this.#dialect === "jsonc";
     const options = { allowTrailingComma: isLenient, disallowComments: !isLenient };
-    const root = parseTree(this.#text.replace(/^\uFEFF/, " "), errors, options);
+    const root = attempt(() => parseTree(this.#text.replace(/^\uFEFF/, " "), errors, options) ?? null);
+    if (root === undefined) throw this.#unfit("it is nested too deeply");
     const [first] = errors;
     if (first) {
       const line = this.#text.slice(0, first.offset).split("\n").length;
