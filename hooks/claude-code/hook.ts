@@ -14,7 +14,14 @@ import type { SessionFiles } from "../../src/ports/session-files.ts";
 import type { SessionEvent, ToolEvent } from "./event.schema.ts";
 import { keepingTrap, keptOutputOf } from "./failed-output.ts";
 import { MOD_FIELD, REPLACEMENT_TAG } from "./mod-contract.ts";
-import { failureOutput, isReplaceable, toolOutput, toolUse, withShortened } from "./tools.ts";
+import {
+  failureOutput,
+  isReplaceable,
+  MOST_SHOWN_BYTES,
+  toolOutput,
+  toolUse,
+  withShortened,
+} from "./tools.ts";
 
 export interface Answer {
   /** Shown to the user, not to the model. */
@@ -27,9 +34,6 @@ interface Context {
   readonly session: CaptureSession;
   readonly files: SessionFiles;
 }
-
-/** Claude Code shows only a preview of more, so a marker must not ask `yarp read` for more at once. */
-const MOST_SHOWN_BYTES = 29_000;
 
 export async function answer(event: SessionEvent | ToolEvent, services: Services): Promise<Answer> {
   const files = services.get(sessionFiles)(event.session_id);
@@ -65,6 +69,7 @@ async function handle(
   if (!("tool_name" in event)) return undefined;
 
   const settings = services.get(config);
+  // A marker must not ask `yarp read` for more at once than Claude Code will show.
   const recovery_cap_bytes = Math.min(settings.output.recovery_cap_bytes, MOST_SHOWN_BYTES);
   services.replace(config, { ...settings, output: { ...settings.output, recovery_cap_bytes } });
   // Warnings are claimed one by one, as calls may end at the same time.

@@ -4,12 +4,17 @@ import { textOf, type ToolOutput, type ToolUse, withText } from "../../src/domai
 import { type Fields, fieldsOf } from "../../src/domain/fields.ts";
 
 const PREVIEW_CHARS = 2000;
+/** A little under the 30,000 at which Claude Code cuts `stdout` by default. */
+export const MOST_SHOWN_BYTES = 29_000;
+/** It saves no more of a longer output. */
+const MOST_SAVED_BYTES = 64 * 1024 * 1024;
 const EXIT_LINE = /^Exit code (\d+)(?:\n|$)/;
 /** Where Claude Code took the middle out of an error. */
 export const ERROR_GAP = /\n\n\.\.\. \[\d+ characters truncated\] \.\.\.\n\n/;
 
 const isMcp = (toolName: string): boolean => toolName.startsWith("mcp__");
 const textAt = (value: unknown): string => (typeof value === "string" ? value : "");
+const isSavedInPart = (fields: Fields): boolean => Number(fields.persistedOutputSize) > MOST_SAVED_BYTES;
 const lines = (...parts: unknown[]): string => parts.map(textAt).filter(Boolean).join("\n");
 const blocks = (text: string): ContentBlock[] => [{ type: "text", text }];
 
@@ -54,6 +59,7 @@ export function failureOutput(toolName: string, error: string): ToolOutput {
 export function isReplaceable(toolName: string, response: unknown): boolean {
   const { stdout, isImage, structuredContent, backgroundTaskId } = fieldsOf(response);
   if (toolName !== "Bash") return true;
+  if (isSavedInPart(fieldsOf(response))) return false;
   // A task that went to the background has more to print, and its notice is not ours to count in the cap.
   return typeof stdout === "string" && !isImage && !structuredContent && backgroundTaskId === undefined;
 }
@@ -84,6 +90,8 @@ function shellOutput({ stdout, stderr, ...extras }: Fields): ToolOutput {
   const notices = lines(textAt(stderr).trim(), extras.staleReadFileStateHint, extras.ghRateLimitHint);
   const shown = path ? preview(text, path, Number(extras.persistedOutputSize)) : text;
   const isPartial = path !== "" || extras.interrupted === true || extras.backgroundTaskId !== undefined;
+  // A cut output has no file if saving it failed.
+  const uncut = Buffer.byteLength(text) < MOST_SHOWN_BYTES ? "complete" : "unknown";
   // Some exit codes, such as grep's 1, count as a success and are not given.
   const isZero = !extras.interrupted && !extras.backgroundTaskId && !extras.returnCodeInterpretation;
   return {
@@ -93,8 +101,8 @@ function shellOutput({ stdout, stderr, ...extras }: Fields): ToolOutput {
     extras,
     text,
     notices,
-    completeness: isPartial ? "incomplete" : "complete",
-    ...(path && { fullOutputPath: path }),
+    completeness: isPartial ? "incomplete" : uncut,
+    ...(path && !isSavedInPart(extras) && { fullOutputPath: path }),
   };
 }
 
@@ -113,13 +121,18 @@ function preview(text: string, path: string, bytes: number): string {
 
 function searchOutput({ content, filenames, ...extras }: Fields): ToolOutput {
   const text = textAt(content) || (Array.isArray(filenames) ? filenames.join("\n") : "");
-  const { appliedLimit, appliedOffset = 0, truncated, timedOut } = extras;
-  const notices = lines(
+  const { appliedLimit, appliedOffset = 0, truncated, timedOut, numFiles, numMatches, totalMatches } = extras;
+  const limits = lines(
     typeof appliedLimit === "number" &&
       `[The search stopped at its limit of ${appliedLimit}. Use offset=${Number(appliedOffset) + appliedLimit} for more.]`,
-    truncated === true && "[More files match than were listed. Use a narrower path or pattern.]",
+    truncated === true &&
+      `[More files match than the ${Number(numFiles)} listed: at least ${Number(totalMatches ?? numFiles)}. Narrow the pattern or path.]`,
     timedOut === true && "[The search was stopped before its end, so more may match.]",
   );
-  const completeness = notices ? "incomplete" : "complete";
+  const totals =
+    extras.mode === "count" &&
+    `Found ${Number(numMatches)} total occurrences across ${Number(numFiles)} files.`;
+  const notices = lines(totals, limits);
+  const completeness = limits ? "incomplete" : "complete";
   return { content: blocks(lines(text, notices)), isError: false, extras, text, notices, completeness };
 }

@@ -94,6 +94,16 @@ test("what cannot or must not be replaced is archived, and gets no answer", asyn
   }
 });
 
+test("field report: a file that Claude Code saved only in part is not taken for the whole output", async (t) => {
+  const box = sandbox(t);
+  const event = shell(LONG, {
+    persistedOutputPath: box.write("saved.txt", LONG),
+    persistedOutputSize: 2 ** 27,
+  });
+  assert.deepEqual(await hook(box, event), {});
+  assert.equal(archivedCalls(box)[event.tool_use_id].snapshots["source_output/before"], undefined);
+});
+
 test("input that is no hook event is named, and does not fail the call", async (t) => {
   for (const [input, cause] of [
     ["", /not valid JSON/],
