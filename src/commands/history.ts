@@ -1,5 +1,6 @@
 import { clock, type Services } from "../container.ts";
 import { archiveReader, watchdog } from "../container/recovery.ts";
+import { memoryFlattener } from "../container/store.ts";
 import { recordOf } from "../domain/history/call-record.ts";
 import { grepCall } from "../domain/history/grep.ts";
 import { readEach } from "../domain/history/walk.ts";
@@ -57,6 +58,7 @@ export default defineCommand({
       services,
     );
     const limit = limitOf(flags.limit) ?? RECENT_CALLS;
+    if (pattern) services.get(memoryFlattener)();
     const reader = services.get(archiveReader);
     const calls = reader.calls(filterOf(flags, services), "newest-first");
     const listing = flags.json ? jsonListing() : tableListing(screenOf(services));

@@ -1,4 +1,5 @@
 import { archiveReader } from "../../container/recovery.ts";
+import { memoryFlattener } from "../../container/store.ts";
 import { exportLine } from "../../domain/history/call-json.ts";
 import { recordOf } from "../../domain/history/call-record.ts";
 import { originalOf, verified } from "../../domain/history/original.ts";
@@ -21,6 +22,7 @@ export default defineCommand({
   },
   operands: [0, 0],
   run({ flags }, services) {
+    services.get(memoryFlattener)();
     const reader = services.get(archiveReader);
     const calls = reader.calls(filterOf(flags, services), "oldest-first");
     return walking(services, async ({ observer, print }) => {
