@@ -1,6 +1,7 @@
 // What `yarp run` loads only when it needs it: most commands print too little to be planned or shortened.
 import type { Services } from "../../container.ts";
 import type { Config } from "../../domain/config/config.ts";
+import { outcomeOf } from "../../domain/shell/plan.ts";
 import { createShortener } from "../../domain/summary/shorten.ts";
 import type { Shortener } from "../../domain/summary/shortener.ts";
 import type { FlagValues } from "./command.ts";
@@ -23,7 +24,14 @@ export function planShortening(
   services: Services,
 ): Planned {
   const { plan, disagreement } = planRun(argv, flags, config, services);
-  return disagreement === undefined
-    ? { shortener: createShortener(plan.treatment, config.output) }
-    : { disagreement };
+  if (disagreement !== undefined) return { disagreement };
+  const shortener = createShortener(plan.treatment, config.output);
+  return {
+    shortener: {
+      write: (source, chunk) => shortener.write(source, chunk),
+      // The exit code of `sh -c 'make | tail'` says nothing of make.
+      finish: (ending) =>
+        shortener.finish({ ...ending, outcome: outcomeOf(plan, { isError: ending.outcome === "failure" }) }),
+    },
+  };
 }
