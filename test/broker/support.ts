@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -39,6 +41,25 @@ export function bridgeIn(box, options) {
     },
     close: async () => (child.stdin.end(), (await exit)[0]),
   };
+}
+
+/** Waits for a broker process to be ready. `exit` gives its exit code and signal. */
+export async function ready(child) {
+  const exit = once(child, "exit");
+  const [line] = await Promise.race([once(child.stdout, "data"), exit]);
+  assert.equal(String(line), "broker: ready\n");
+  return { child, exit };
+}
+
+export function faultyBroker(box, fault) {
+  const entry = join(import.meta.dirname, "faulty-broker.ts");
+  return ready(spawn(process.execPath, [entry, fault], { env: box.env }));
+}
+
+export async function assertStored(writer, operation) {
+  const ack = await writer.send(operation, LONG_MS);
+  assert.equal(ack.ok, true, ack.error);
+  return ack;
 }
 
 export function query(archive, sql) {

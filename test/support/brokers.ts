@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ownerName, ownerState } from "../../src/adapters/process/owner.ts";
 
 /** What an archive's broker published: `{ socket, pid }`. It stays behind if the broker is killed. */
 export function addressOf(archive) {
@@ -37,7 +39,14 @@ export function signalBroker(archive, signal) {
 }
 
 export function stopBrokers(folder) {
-  return Promise.all(archivesIn(folder).map((archive) => signalBroker(archive, "SIGTERM")));
+  return Promise.all(archivesIn(folder).map(stopBroker));
+}
+
+/** Waits for the process itself, which writes its compile cache into the home as it exits. */
+async function stopBroker(archive) {
+  const { pid } = addressOf(archive) ?? {};
+  if (!(await signalBroker(archive, "SIGTERM"))) return;
+  for (let turn = 0; turn < 2000 && ownerState(ownerName(pid)) === "alive"; turn++) await sleep(3);
 }
 
 function archivesIn(folder) {

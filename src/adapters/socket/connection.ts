@@ -7,7 +7,12 @@ import { isOwn } from "./private-paths.ts";
 const REPLY_BYTES = 1024;
 
 export function acceptedConnection(socket: Socket): Connection {
-  return connectionOver(socket, (onData) => socket.on("data", onData));
+  const connection = connectionOver(socket, (onData) => socket.on("data", onData));
+  // Replies back up only for a client that sends without reading, and would then pile up without end.
+  return {
+    ...connection,
+    write: (parts) => (socket.writableLength > 0 ? connection.close() : connection.write(parts)),
+  };
 }
 
 function connectionOver(socket: Socket, read: (onData: (chunk: Uint8Array) => void) => void): Connection {
@@ -20,8 +25,6 @@ function connectionOver(socket: Socket, read: (onData: (chunk: Uint8Array) => vo
       else socket.on("close", () => events.closed());
     },
     write(parts) {
-      // Each side waits for an answer before it writes again, so this peer sends without reading.
-      if (socket.writableLength > 0 && parts.length > 0) return void socket.destroy();
       socket.cork();
       for (const part of parts) socket.write(part);
       socket.uncork();

@@ -100,8 +100,7 @@ export class Batcher {
       store.commit();
       return acknowledgements;
     } catch (error) {
-      rollBackQuietly(this.#writing);
-      throw error;
+      throw rollBackAfter(error, store);
     }
   }
 
@@ -142,11 +141,12 @@ function applyInSavepoint(prepared: Prepared, store: ArchiveStore): Acknowledgem
   return acknowledgement;
 }
 
-/** A failed rollback stops the broker, but must not hide the failure that called for it. */
-function rollBackQuietly(writing: Writing): void {
+/** Gives the failure to report: the first one, which a failed rollback turns into an unsafe one. */
+function rollBackAfter(error: unknown, store: ArchiveStore): unknown {
   try {
-    writing.store.rollBack();
-  } catch (error) {
-    writing.storeFailed(new StoreFailed("unsafe", `cannot roll back: ${messageOf(error)}`));
+    store.rollBack();
+    return error;
+  } catch (second) {
+    return new StoreFailed("unsafe", `${messageOf(error)}; the rollback failed too: ${messageOf(second)}`);
   }
 }
