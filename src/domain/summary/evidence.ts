@@ -64,7 +64,7 @@ function outputPicks(lines: readonly Line[], terms: Terms, outcome: Outcome, bud
 }
 
 function isMostlyRun({ knownShare, commonShare, failures }: Run): boolean {
-  return knownShare >= 0.4 || (commonShare >= 0.6 && failures.length > 0 && knownShare >= 0.03);
+  return knownShare >= 0.4 || (commonShare >= 0.6 && failures.length > 0);
 }
 
 function routineFreePicks(lines: readonly Line[], text: readonly Line[], run: Run, outcome: Outcome): Pick[] {

@@ -1,6 +1,7 @@
 import type { Completeness, SourceName } from "../archive/model.ts";
 import type { RecoveryLimits } from "../recovery/limits.ts";
 import { readCommand } from "../recovery/read.ts";
+import { startsStep } from "./formats/ci-log.ts";
 import { type Line, opening, type Sample } from "./line.ts";
 import type { View } from "./quotation.ts";
 import { readableRanges } from "./ranges.ts";
@@ -74,7 +75,7 @@ function recoveryText(sample: Sample, shown: Selection, gap: Gap | undefined, se
   };
   const missing = sample.lines.filter(isMissing);
   const first = (view ? undefined : missing.find((line) => line.number === gap?.from)) ?? missing[0];
-  const last = view ? Math.max(missing.at(-1)?.number ?? 0, gap?.to ?? 0) : (gap?.to ?? 0);
+  const last = gap && !view ? gap.to : Math.max(missing.at(-1)?.number ?? 0, gap?.to ?? 0);
   const to = Math.max(last, first?.number ?? 0);
   const ranges = first ? readableRanges(first, to, setting.limits, view ? setting.mostRanges : 1) : [];
   const commands = ranges.map((range) => readCommand(ref, source, range));
@@ -84,6 +85,7 @@ function recoveryText(sample: Sample, shown: Selection, gap: Gap | undefined, se
   if (view && !isReached) commands.push(`and so on to line ${to}`);
   if (!view || !isReached) commands.push(`yarp search ${ref} '${samplePattern(missing)}'`);
   const warning = setting.completeness === "incomplete" ? ["the host had already cut this text"] : [];
+  if (!view && sample.lines.some(startsStep)) warning.push("each step is named on its first line only");
   return [...warning, `ref=${ref}`, ...commands].join("; ");
 }
 

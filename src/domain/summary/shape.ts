@@ -26,13 +26,13 @@ export function mix(hash: number, value: number): number {
 export interface Shapes {
   /** The words and punctuation, without numbers, names, paths and quotations. */
   readonly shape: number;
-  /** The punctuation and the first word. */
+  /** The punctuation and the first plain word. */
   readonly skeleton: number;
 }
 
 export function shapesOf(text: string): Shapes {
   let [shape, skeleton] = [17, 17];
-  let [words, afterWord] = [0, false];
+  let [hasPlainWord, afterWord] = [false, false];
   for (let at = 0; at < text.length;) {
     const kind = classOf(text.charCodeAt(at));
     if (kind === SPACE) {
@@ -58,9 +58,10 @@ export function shapesOf(text: string): Shapes {
         last = next;
       }
       shape = mix(shape, word);
-      if (!afterWord) skeleton = mix(skeleton, words === 0 ? word : MASK);
+      if (!afterWord) skeleton = mix(skeleton, MASK);
+      if (!hasPlainWord && word !== MASK) skeleton = mix(skeleton, word);
+      hasPlainWord ||= word !== MASK;
       afterWord = true;
-      words++;
     }
   }
   return { shape, skeleton };

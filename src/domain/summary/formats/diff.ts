@@ -66,7 +66,7 @@ export function diffPicks(lines: readonly Line[], shown: ReadonlySet<Line>, wort
       for (const line of unit) {
         const text = opening(line).slice(0, WIDTH);
         const isNew = text.length > 6 && seen.add(text) === 0;
-        gain += names.claim(line, text) + (isNew ? 0.2 + prominenceOf(text.slice(1)) : 0);
+        gain += names.claim(line, text) + (isNew ? 0.2 + prominenceOf(text.replace(/^@@.*?@@ |^./, "")) : 0);
         bytes += text.length;
       }
       const own = gain > 0 ? worth + bonusFor(gain, bytes) : 0.3;

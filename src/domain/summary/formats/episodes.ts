@@ -1,10 +1,11 @@
-import { indentOf } from "../line.ts";
-import { mix, shapesOf } from "../shape.ts";
+import { indentOf, isBlank } from "../line.ts";
 import { type Entry, isInLibrary } from "./line-kinds.ts";
 
 /** The lines that belong to one failure or warning. */
 export interface Episode {
   readonly head: Entry;
+  /** The head, with the lines around it that hold the name where it does not. */
+  readonly title: readonly Entry[];
   /** What it says: messages, compared values, and the lines right after them. */
   readonly gist: readonly Entry[];
   /** Where it happened, in the project's own files, most telling first. */
@@ -12,20 +13,30 @@ export interface Episode {
   readonly rest: readonly Entry[];
   /** The failure's name, where tools print that after the details. */
   readonly nextName: Entry | undefined;
-  /** Equal for episodes that say the same thing about different places. */
-  readonly wording: string;
-  /** Equal for episodes that differ only in names and numbers. */
-  readonly shape: number;
 }
 
 const MOST_LINES = 200;
 const GIST_LINES = 10;
 /** So many unknown lines after a message may hold its values. */
 const TRAILING_LINES = 3;
+const TITLE_LINES = 5;
 const CHANGED_VALUE = /^(?:E +)?[-+](?:\s|[^\s+-])/;
 const TEST_FILE = /test|spec/i;
-const CIRCUMSTANCE =
-  /\S*\.[A-Za-z]\w{0,6}[:(]\d[\d,:)]*|^\d+:\d+|0x[\da-f]+|\d[\d.]* ?m?s\b|\(\d+\)|^thread '.*'|\s+/g;
+const NUMBERED_OR_BARE = /^\d+\) |^(?:Failure|Error):$/;
+/** TAP puts these between a failure's name and its details. */
+const TAP_FIELD = /^(?:duration_ms|type): /;
+
+export function isDiagnostic({ kind }: Entry): boolean {
+  return kind === "error" || kind === "warning";
+}
+
+export function isMessage({ kind }: Entry): boolean {
+  return kind === "message" || kind === "error";
+}
+
+export function isChangedValue({ kind, body }: Entry): boolean {
+  return kind === "other" && CHANGED_VALUE.test(body);
+}
 
 function opensEpisode({ kind }: Entry, open: readonly Entry[]): boolean {
   if (kind === "failed" || kind === "warning") return true;
@@ -35,55 +46,78 @@ function opensEpisode({ kind }: Entry, open: readonly Entry[]): boolean {
   return kind === "message" && open[0]?.kind === "warning";
 }
 
-/** Parts an output into episodes. Logs and `isNoise` lines within one are passed over; routine lines end it. */
-export function episodesOf(entries: readonly Entry[], isNoise: (entry: Entry) => boolean): Episode[] {
+function endsEpisode({ kind, line, body }: Entry, open: readonly Entry[]): boolean {
+  if (kind === "routine") return !TAP_FIELD.test(body);
+  // Without names, only a wide space parts one finding from the next.
+  if (kind === "blank")
+    return open[0]?.kind !== "failed" && [line, line.before].every((one) => one && isBlank(one));
+  return kind === "passed" || kind === "totals" || open.length >= MOST_LINES;
+}
+
+/** Parts an output into episodes. Logs within one are passed over; routine lines end it. */
+export function episodesOf(entries: readonly Entry[]): Episode[] {
   const episodes: Episode[] = [];
   let open: Entry[] = [];
+  let [previous, lead]: (Entry | undefined)[] = [];
   const close = (next?: Entry): void => {
-    const [head, ...body] = open;
-    if (head) episodes.push(describe(head, body, next?.kind === "failed" ? next : undefined));
+    const head = open.shift();
+    if (head) episodes.push(describe(head, open, lead, next?.kind === "failed" ? next : undefined));
     open = [];
   };
   for (const entry of entries) {
-    const { kind, body } = entry;
-    if (kind === "blank" || kind === "log" || isNoise(entry)) continue;
-    // TAP puts these two between a failure's name and its details.
-    if (kind === "routine" && /^(?:duration_ms|type): /.test(body)) continue;
-    if (kind === "routine" || kind === "totals" || open.length >= MOST_LINES) close();
+    const { kind } = entry;
+    if (open.length > 0 && endsEpisode(entry, open)) close();
+    if (kind === "blank" || kind === "log" || kind === "logged-warning" || kind === "routine") continue;
     if (opensEpisode(entry, open)) {
+      const isLed =
+        open.length === 0 && previous?.kind === "other" && entry.line.number - previous.line.number <= 2;
       close(entry);
+      lead = isLed && (kind === "frame" || kind === "message") ? previous : undefined;
       open.push(entry);
     } else if (open.length > 0) open.push(entry);
+    previous = entry;
   }
   close();
   return episodes;
 }
 
-function describe(head: Entry, body: readonly Entry[], nextName: Entry | undefined): Episode {
+/** After `3) Failure:` or `3) suite`, the test's name follows, up to a line that ends in a colon. */
+function nameBelow(head: Entry, body: readonly Entry[]): Entry[] {
+  if (head.kind !== "failed" || !NUMBERED_OR_BARE.test(head.body)) return [];
+  const below = body
+    .slice(0, TITLE_LINES)
+    .filter((entry, index) => entry.line.number === head.line.number + index + 1);
+  const name = below.slice(0, below.findIndex((entry) => entry.body.endsWith(":")) + 1);
+  return name.some((entry) => /Error|Exception/.test(entry.body)) ? [] : name;
+}
+
+function describe(
+  head: Entry,
+  lines: Entry[],
+  lead: Entry | undefined,
+  nextName: Entry | undefined,
+): Episode {
+  const name = nameBelow(head, lines);
+  const body = lines.slice(name.length);
   const [gist, places, rest]: [Entry[], Entry[], Entry[]] = [[], [], []];
-  const isDiagnostic = head.kind === "error" || head.kind === "warning";
-  const hasMessage =
-    head.kind === "message" || body.some(({ kind }) => kind === "message" || kind === "error");
+  const hasMessage = body.some(isMessage);
   // Under a bare name the first lines are the message, unless a known message comes later.
   let trailing = head.kind === "message" || (head.kind === "failed" && !hasMessage) ? TRAILING_LINES : 0;
   for (const entry of body) {
     const { kind } = entry;
-    const isMessage = kind === "message" || kind === "error";
-    const isValue =
-      kind === "other" &&
-      (isDiagnostic ? continues(entry, gist.at(-1) ?? head) : trailing > 0 || CHANGED_VALUE.test(entry.body));
+    const isValue = isDiagnostic(head)
+      ? continues(entry, gist.at(-1) ?? head)
+      : trailing > 0 || isChangedValue(entry);
     const isPlace = entry.location !== undefined && !isInLibrary(entry);
     if (isPlace) places.push(entry);
-    if ((isMessage || isValue) && gist.length < GIST_LINES) gist.push(entry);
+    if ((isMessage(entry) || (kind === "other" && isValue)) && gist.length < GIST_LINES) gist.push(entry);
     else if (!isPlace && kind !== "library-frame") rest.push(entry);
     if (kind === "other") trailing--;
-    else if (isMessage) trailing = TRAILING_LINES;
-    else if (gist.length > 0) trailing = 0;
+    else if (isMessage(entry)) trailing = TRAILING_LINES;
+    else if (gist.length > 0 || head.kind === "message") trailing = 0;
   }
-  const spoken = head.kind === "failed" ? gist : isDiagnostic ? [head] : [head, ...gist];
-  const said = spoken.map((entry) => entry.body.replace(CIRCUMSTANCE, " ").trim()).filter(Boolean);
-  const shape = said.reduce((hash, text) => mix(hash, shapesOf(text).shape), 0);
-  return { head, gist, places: tellingFirst(places), rest, nextName, wording: said.join("\n"), shape };
+  const title = lead ? [head, lead] : [head, ...name];
+  return { head, title, gist, places: tellingFirst(places), rest, nextName };
 }
 
 /** A diagnostic goes on in the indented lines right below it. */
@@ -92,12 +126,12 @@ function continues({ line }: Entry, above: Entry): boolean {
 }
 
 /** Traces run inwards or outwards, so both ends tell; and the line of the test tells most. */
-function tellingFirst(places: readonly Entry[]): Entry[] {
-  if (places.length < 2) return [...places];
+function tellingFirst(places: Entry[]): Entry[] {
+  if (places.length < 2) return places;
   const inTests = places.filter(({ location }) => TEST_FILE.test(location ?? ""));
-  const ordered = [places[0], inTests[0], inTests.at(-1), places.at(-1), ...places];
   const byLocation = new Map<string | undefined, Entry>();
-  for (const entry of ordered)
+  for (const entry of [places[0], inTests[0], inTests.at(-1), places.at(-1), ...places]) {
     if (entry && !byLocation.has(entry.location)) byLocation.set(entry.location, entry);
+  }
   return [...byLocation.values()];
 }

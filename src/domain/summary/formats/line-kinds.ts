@@ -7,7 +7,9 @@ import { PATTERNS } from "./patterns.ts";
 export type LineKind =
   /** Empty, or only a ruler or carets. */
   | "blank"
-  /** A test that passed or began, or a step of a build. */
+  /** A test that passed, began or was skipped. */
+  | "passed"
+  /** A step of a build, or the heading of a section. */
   | "routine"
   /** A log record below the level of a warning. */
   | "log"
@@ -17,6 +19,8 @@ export type LineKind =
   /** The first line of a compiler's or linter's error, or a log's. */
   | "error"
   | "warning"
+  /** A log record of that level, which may come in the middle of anything. */
+  | "logged-warning"
   /** What went wrong, or a value that was compared. */
   | "message"
   /** A stack frame or a bare location, in the project or outside it. */
@@ -56,12 +60,12 @@ function locationIn(body: string): string | undefined {
 function kindOf(body: string, location: string | undefined, line: Line): LineKind {
   if (PATTERNS.ruler.test(body)) return "blank";
   if (PATTERNS.snippet.test(body)) return "snippet";
-  if (PATTERNS.passed.test(body)) return "routine";
+  if (PATTERNS.passed.test(body)) return "passed";
   if (location === undefined && PATTERNS.totals.test(body)) return "totals";
   if (PATTERNS.failed.test(body) && !body.endsWith("failing tests:")) return "failed";
   if (PATTERNS.progress.test(body)) return "routine";
   if (PATTERNS.quietLevel.test(body)) return "log";
-  if (PATTERNS.warning.test(body)) return "warning";
+  if (PATTERNS.warning.test(body)) return body.includes("WARN") ? "logged-warning" : "warning";
   if (PATTERNS.error.test(body)) return "error";
   if (PATTERNS.aside.test(body)) return PATTERNS.library.test(location ?? "") ? "library-frame" : "other";
   const isFrame = location === undefined ? PATTERNS.bareFrame.test(body) : PATTERNS.frame.test(body);

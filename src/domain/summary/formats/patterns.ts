@@ -10,7 +10,7 @@ function anyOf(...patterns: RegExp[]): { test: (text: string) => boolean } {
 
 export const PATTERNS = {
   prefix:
-    /^(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z-]*\]? +|[\w.-]+-\d+ +\| |@?[\w/-]+:[a-z][\w:-]*: (?= |[A-Z✓✔×✖❯>])|#\d+ \d+\.\d+ )/,
+    /^(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z-]*\]? +|[\w.-]+-\d+ +\| |@?[\w/-]+:[a-z][\w:-]*: (?= |[A-Z✓✔×✖❯>])|#\d+ \d+\.\d+ |==\d+==)/,
   ruler: /^[\s\-=_~^*#.+|│─━═⎯╭╰┌└·`]*$|^⎯+\[\d+\/\d+\]⎯$/,
   passed: anyOf(
     /^(?:[✓✔√↓○﹣▶]|ok \d|\(pass\)|\(skip\)|(?:--- )?(?:PASS|SKIP)(?:ED)?\b|Passed [^!]|Skipped [^!]|ok$)/,
@@ -56,10 +56,10 @@ export const PATTERNS = {
   location:
     /[\w@+\-/\\.]{0,200}\w\.[A-Za-z]\w{0,6}(?::\d+|\(\d+[,)]|", line \d+| line \d+|:line \d+|:\[\d+| on line \d+)/y,
   locationEnd: /\w\.[A-Za-z]\w{0,6}(?::\d|\(\d+[,)]|", line \d| line \d|:line \d|:\[\d| on line \d)/,
-  frame: /^(?:at |File "|from |❯ |--> |# |#\d+ |\d+: |[╭┌]|location: |test at )/,
+  frame: /^(?:at |by 0x|› |File "|from |❯ |--> |# |#\d+ |\d+: |[╭┌]|location: |test at )/,
   bareFrame: /^at \S+.*\)$|^\d+: +(?:0x\w+ - )?[\w<]\S*::|^\.\.\. \d+ more$|\(node:\S+\)$/,
   library:
-    /node_modules|[ (]node:|(?:site|dist)-packages|\/rustc\/|\.cargo\/registry|\/usr\/(?:local\/)?(?:lib|include|share|go)|\/go\/(?:src|pkg)\/|\/src\/(?:runtime|testing)\/|\/lib\/(?:python|ruby)|\/gems\/|\/vendor\/|<frozen|^at (?:java|jdk|sun|kotlin|org\.(?:junit|apache|gradle)|junit|System|Microsoft)\./,
+    /node_modules|[ (]node:|(?:site|dist)-packages|\/rustc\/|\.cargo\/registry|\/usr\/(?:local\/)?(?:lib|include|share|go)|\/go\/(?:src|pkg)\/|\/src\/(?:runtime|testing)\/|\/lib\/(?:python|ruby)|\/gems\/|\/vendor\/|<frozen|\.\.\/(?:sysdeps|csu)\/|\/libsanitizer\/|^at (?:java|jdk|sun|kotlin|org\.(?:junit|apache|gradle)|junit|System|Microsoft)\./,
   snippet: /^(?:> *)?(?:\d+ *)?[|│]|^\d+ [-+~] /,
   pointer: /^\s*(?:-->|[╭┌]─)/,
   diagnostic: /^\S+(?::\d+:\d+|\(\d+,\d+\)):? +\S|^\S+:\d+: +\S.* /,

@@ -3,8 +3,9 @@ import type { Line } from "../line.ts";
 import type { Pick } from "../pick.ts";
 import { Tally } from "../shape.ts";
 import type { Outcome } from "../treatment.ts";
-import { type Episode, episodesOf } from "./episodes.ts";
-import { failurePicks, warningPicks } from "./failures.ts";
+import { type Episode, episodesOf, isChangedValue, isMessage } from "./episodes.ts";
+import { failurePicks } from "./failures.ts";
+import { FEW, findingPicks, linesOf } from "./findings.ts";
 import { classify, type Entry, type LineKind } from "./line-kinds.ts";
 
 export interface Run {
@@ -20,26 +21,22 @@ export interface Run {
 const COMMON = 8;
 const RARE = 3;
 const BAD_NEWS =
-  /\b[1-9]\d* (?:\w+ )?(?:fail|error|problem)|\b(?:fail\w*|errors?)[:=]? +[1-9]|FAIL|failures=/i;
+  /\b[1-9]\d* (?:\w+ )?(?:fail|error|problem)|\b(?:fail\w*|errors?)[:=]?\s+[1-9]|FAIL|failures=/i;
 const TROUBLE =
   /\b(?:fail(?:s|ed|ure)?|errors?|cannot|can't|could not|unable|invalid|missing|denied|refused|unexpected|not found|mismatch|abort\w*|crash\w*|conflicts?|undefined|unknown)\b/i;
 const MEASURE = /\d%|\d +\| +\d|https?:\/\//;
-const LOG_WARNING = /WARN/;
 
 export function readRun(lines: readonly Line[]): Run {
-  const entries = lines.map(classify);
-  const [skeletons, shapes] = [new Tally<number>(), new Tally<number>()];
-  for (const { skeleton, shape } of entries) {
-    skeletons.add(skeleton);
-    shapes.add(shape);
-  }
+  const entries = withChatterAsLogs(lines.map(classify));
+  const skeletons = new Tally<number>();
+  for (const { skeleton } of entries) skeletons.add(skeleton);
   const filled = entries.filter(({ kind }) => kind !== "blank");
   const shareOf = (test: (entry: Entry) => boolean): number =>
     filled.filter(test).length / (filled.length || 1);
-  // A logged warning comes in the middle of a test's failure, and must not end it.
-  const isLogged = ({ kind, body }: Entry): boolean => kind === "warning" && LOG_WARNING.test(body);
-  const episodes = episodesOf(entries, isLogged);
-  const logged = episodesOf(entries.filter(isLogged), () => false);
+  const episodes = episodesOf(entries);
+  const logged = entries
+    .filter(({ kind }) => kind === "logged-warning")
+    .map((head) => ({ head, title: [head], gist: [], places: [], rest: [], nextName: undefined }));
   return {
     entries,
     failures: episodes.filter(isFailure),
@@ -50,9 +47,29 @@ export function readRun(lines: readonly Line[]): Run {
   };
 }
 
+/** What passing tests keep printing is a log, whatever it looks like. */
+function withChatterAsLogs(entries: Entry[]): Entry[] {
+  const chatter = new Tally<number>();
+  const mayChat = ({ kind, location, line }: Entry): boolean =>
+    kind === "other" ||
+    ((kind === "error" || kind === "frame") && location !== undefined && /^\s/.test(line.text));
+  let since: Entry[] | undefined;
+  for (const entry of entries) {
+    if (entry.kind === "passed") {
+      for (const skeleton of new Set(since?.map((one) => one.skeleton))) chatter.add(skeleton);
+      since = [];
+    } else if (mayChat(entry)) since?.push(entry);
+    else if (!ROUTINE.includes(entry.kind) && entry.kind !== "log" && entry.kind !== "logged-warning")
+      since = undefined;
+  }
+  return entries.map((entry) =>
+    chatter.of(entry.skeleton) > RARE && mayChat(entry) ? { ...entry, kind: "log" } : entry,
+  );
+}
+
 function isFailure({ head, gist, nextName }: Episode): boolean {
-  if (head.kind === "frame") return gist.some(({ kind }) => kind !== "other") || nextName !== undefined;
-  return head.kind !== "warning";
+  if (head.kind !== "frame") return head.kind !== "warning";
+  return nextName !== undefined || gist.some((entry) => isMessage(entry) || isChangedValue(entry));
 }
 
 export function runPicks(run: Run, outcome: Outcome, budgetBytes: number): Pick[] {
@@ -60,7 +77,7 @@ export function runPicks(run: Run, outcome: Outcome, budgetBytes: number): Pick[
   return [
     ...totalsPicks(run.entries, hasFailed),
     ...failurePicks(run.failures, budgetBytes),
-    ...warningPicks(run.warnings, hasFailed && run.failures.length > 0 ? 0.2 : 0.6),
+    ...findingPicks(run.warnings, hasFailed && run.failures.length > 0 ? 0.2 : 0.6),
     ...rarityPicks(run, hasFailed),
   ];
 }
@@ -71,42 +88,56 @@ function totalsPicks(entries: readonly Entry[], hasFailed: boolean): Pick[] {
   const seen = new Tally<string>();
   const ranks = new Tally<boolean>();
   const closing = (totals[0]?.line.number ?? 0) - 8;
+  const hasBadNews = totals.some(({ line, body }) => line.number > closing && BAD_NEWS.test(body));
   return totals.flatMap(({ line, body }): Pick[] => {
     if (seen.add(body) > 0) return [];
     const isBad = BAD_NEWS.test(body);
     const rank = ranks.add(isBad);
     if (isBad) return [{ lines: [line], worth: rank < 3 ? 2.5 : 0.3 }];
-    if (hasFailed) return line.number > closing && ranks.of(true) > 0 ? [{ lines: [line], worth: 0.5 }] : [];
+    if (hasFailed) return line.number > closing && hasBadNews ? [{ lines: [line], worth: 0.5 }] : [];
     return [{ lines: [line], worth: rank < 3 ? 2.4 : 0.4 }];
   });
 }
 
 /** What carries unknown tools: amid repetition, the lines that are unlike the others. */
-function rarityPicks({ entries, skeletons, failures, warnings }: Run, hasFailed: boolean): Pick[] {
+function rarityPicks(
+  { entries, skeletons, failures, warnings, commonShare }: Run,
+  hasFailed: boolean,
+): Pick[] {
   const told = new Set(
     [...failures, ...warnings].flatMap(({ rest, places }) => [...rest.slice(0, 16), ...places]),
   );
   const seen = new Tally<number>();
-  const isUnexplained = hasFailed && failures.length === 0;
-  const base = isUnexplained ? 0.7 : hasFailed ? 0.2 : 0.45;
+  // The less that is understood of a failure, the more an odd line is likely to be what explains it.
+  const isMurky = hasFailed ? failures.length === 0 : commonShare > 0.9 && warnings.length === 0;
+  const isFlooded = failures.length > FEW;
+  const base = isMurky ? 0.85 : hasFailed ? 0.2 : 0.45;
   return entries.flatMap((entry, index): Pick[] => {
     const { kind, line, body, skeleton } = entry;
     if (kind !== "other" && kind !== "log" && kind !== "frame") return [];
     const [count, ordinal] = [skeletons.of(skeleton), seen.add(skeleton)];
     if (!hasFailed && kind === "other" && MEASURE.test(body)) return [{ lines: [line], worth: 0.7 }];
-    if (told.has(entry) && !TROUBLE.test(body)) return [];
     if (count > COMMON)
-      return ordinal < 2 && kind !== "log" && !hasFailed ? [{ lines: [line], worth: base * 0.4 }] : [];
+      return ordinal < 2 && kind !== "log" && !hasFailed ? [{ lines: [line], worth: 0.18 }] : [];
     const isTrouble = kind !== "log" && TROUBLE.test(body);
-    const worth = base + (count <= RARE ? 0.02 : 0) + (isTrouble ? 0.16 : 0) + (kind === "frame" ? 0.08 : 0);
-    const place = isTrouble ? entries.slice(Math.max(0, index - 3), index).findLast(hasLocation) : undefined;
-    return [{ lines: place ? [place.line, line] : [line], worth: kind === "log" ? worth * 0.6 : worth }];
+    const isOddOneOut = isFlooded && count === 1 && kind === "other";
+    if (told.has(entry) && !isTrouble && !isOddOneOut) return [];
+    const bonus =
+      (isTrouble || isOddOneOut ? 0.2 : 0) + (kind === "frame" ? 0.08 : 0) + (count <= RARE ? 0.02 : 0);
+    const lines = isTrouble || isOddOneOut ? linesOf([entry, ...placeNear(entries, index)]) : [line];
+    return [{ lines, worth: kind === "log" ? 0.25 : base + bonus }];
   });
 }
 
-const hasLocation = ({ location }: Entry): boolean => location !== undefined;
+function placeNear(entries: readonly Entry[], index: number): Entry[] {
+  const near = [0, -1, 1, -2, -3].map((step) => entries[index + step]);
+  const place = near.find(
+    (entry) => entry?.location !== undefined && entry.kind !== "log" && entry.kind !== "library-frame",
+  );
+  return place ? [place] : [];
+}
 
-const DISPENSABLE: readonly LineKind[] = ["blank", "routine", "library-frame"];
+const ROUTINE: readonly LineKind[] = ["blank", "passed", "routine"];
 /** A few log lines may be the very prints that the agent added. */
 const FEW_LOGS = 20;
 
@@ -115,12 +146,15 @@ export function withoutRoutine({ entries, warnings }: Run): Line[] {
   const hasManyLogs = entries.filter(({ kind }) => kind === "log").length > FEW_LOGS;
   const seen = new Tally<number>();
   const repeatedSnippets = new Set(
-    warnings.flatMap(({ shape, rest }) =>
-      seen.add(shape) > 0 ? rest.filter(({ kind }) => kind === "snippet") : [],
+    warnings.flatMap(({ head, rest }) =>
+      seen.add(head.shape) > 0 ? rest.filter(({ kind }) => kind === "snippet") : [],
     ),
   );
-  return entries
-    .filter((entry) => !repeatedSnippets.has(entry) && !(hasManyLogs && entry.kind === "log"))
-    .filter(({ kind, body }) => !DISPENSABLE.includes(kind) || (kind === "blank" && /[~^]/.test(body)))
-    .map(({ line }) => line);
+  const isRoutine = (entry: Entry): boolean => {
+    const { kind, body } = entry;
+    if (kind === "blank") return !/[~^]/.test(body);
+    if (kind === "library-frame") return entry.line.before !== undefined && /^(?:at|File|\d+:|#) /.test(body);
+    return ROUTINE.includes(kind) || repeatedSnippets.has(entry) || (hasManyLogs && kind === "log");
+  };
+  return linesOf(entries.filter((entry) => !isRoutine(entry)));
 }

@@ -1,0 +1,152 @@
+/** Errors, warnings and the details of failed tests: each distinct one in full, a repeated one once. */
+import { indentOf, type Line } from "../line.ts";
+import type { Pick } from "../pick.ts";
+import { mix, shapesOf, Tally } from "../shape.ts";
+import { startsStep } from "./ci-log.ts";
+import { type Episode, isDiagnostic } from "./episodes.ts";
+import type { Entry } from "./line-kinds.ts";
+import { PATTERNS } from "./patterns.ts";
+
+/** Up to this many findings of one sort are each a finding of their own; more are one finding, repeated. */
+export const FEW = 10;
+const [CONTEXT_LINES, CONTEXT_WIDTH] = [12, 200];
+const HEADING_REACH = 400;
+const BARE_PATH = /^\S*\w\.\w{1,8}:?$/;
+/** What differs between two reports of the same fault: places, addresses, times, threads, padding. */
+const CIRCUMSTANCE =
+  /(?<!\S)\S*\.[A-Za-z]\w{0,6}[:(]\d[\d,:)]*|^\d+:\d+|0x[\da-f]+|\b\d[\d.]* ?m?s\b|\(\d+\)|^thread '.*'|[\s─━]+/g;
+
+interface Finding {
+  readonly episode: Episode;
+  /** Equal for findings that say the same thing about different places. */
+  readonly wording: string;
+  /** Equal for findings that differ only in names and numbers. */
+  readonly sort: number;
+}
+
+function spokenOf({ head, gist }: Episode): readonly Entry[] {
+  if (head.kind === "failed") return gist;
+  return isDiagnostic(head) || head.kind === "logged-warning" ? [head] : [head, ...gist];
+}
+
+function findingsOf(episodes: readonly Episode[]): Finding[] {
+  const [shapes, skeletons] = [new Tally<number>(), new Tally<number>()];
+  const spoken = episodes.map((episode) =>
+    spokenOf(episode).map(({ body }) => {
+      const text = body.replace(CIRCUMSTANCE, " ").trim();
+      const { shape, skeleton } = shapesOf(text);
+      shapes.add(shape);
+      skeletons.add(skeleton);
+      return { text, shape, skeleton };
+    }),
+  );
+  return episodes.map((episode, index) => {
+    const lines = spoken[index] ?? [];
+    // A line that is always there and always different quotes the test's source, and tells no fault from another.
+    const telling = lines.filter(
+      ({ shape, skeleton }) => shapes.of(shape) > FEW || skeletons.of(skeleton) <= FEW,
+    );
+    const sort = [...new Set((telling.length > 0 ? telling : lines).map(({ shape }) => shape))].reduce(
+      mix,
+      0,
+    );
+    return { episode, sort, wording: lines.map(({ text }) => text).join("\n") };
+  });
+}
+
+/** The line that says where an entry belongs: the file above a linter's findings, the step of a CI job. */
+function headingOf({ line, location }: Entry): Line | undefined {
+  const wantsFile = location === undefined && indentOf(line.text) > 0;
+  const wantsStep = line.text.includes("Z ") && line.text.includes("\t");
+  let above = line.before;
+  for (let reach = HEADING_REACH; above && reach > 0 && (wantsFile || wantsStep); reach--) {
+    if (wantsStep ? startsStep(above) : above.text !== "" && indentOf(above.text) === 0) {
+      return wantsStep || BARE_PATH.test(above.text) ? above : undefined;
+    }
+    above = above.before;
+  }
+  return undefined;
+}
+
+export const linesOf = (entries: readonly Entry[]): Line[] => entries.map(({ line }) => line);
+
+/** What a reader needs to find the finding and know what it says. */
+function outlineOf({ head, title, gist, places }: Episode, heading: Line | undefined): Line[] {
+  const place = head.location === undefined || !isDiagnostic(head) ? places.slice(0, 1) : [];
+  const message = isDiagnostic(head) ? [] : gist.slice(0, 1);
+  return [...linesOf([...title, ...message, ...place]), ...(heading ? [heading] : [])];
+}
+
+interface Depth {
+  readonly isMajor: boolean;
+  /** How full the summary may get with lines that only add comfort, such as quoted source. */
+  readonly leeway: number;
+  /** The lines of earlier findings: when one comes again it is the tool's boilerplate. */
+  readonly said: Set<string>;
+}
+
+function detailPicks(episode: Episode, { isMajor, leeway, said }: Depth): Pick[] {
+  const { head, gist, places, rest } = episode;
+  const picks: Pick[] = [];
+  const add = ({ line, body }: Entry, worth: number): void => {
+    picks.push({ lines: [line], worth: said.has(body) ? Math.min(worth, leeway) : worth, needs: head.line });
+    said.add(body);
+  };
+  gist.forEach((entry, index) => add(entry, isMajor ? 1.3 - index * 0.02 : leeway));
+  places.slice(0, 6).forEach((entry, index) => {
+    const isTelling = isMajor && (index === 0 || (index < 3 && entry.kind !== "other"));
+    add(entry, isTelling ? 1.25 - index * 0.1 : leeway - index * 0.02);
+  });
+  const pointedAt = rest.find(({ body }) => body.startsWith(">"));
+  if (pointedAt) add(pointedAt, leeway * 2);
+  // What follows is shown as a whole from the top, since lines picked out of it would be hard to read.
+  let line = (head.kind === "failed" ? gist[0] : undefined)?.line ?? head.line;
+  const own = new Set(linesOf([...gist, ...places, ...rest]));
+  for (let step = 0; step < CONTEXT_LINES && line.after; step++) {
+    const [needs, next] = [line, line.after];
+    if (!own.has(next) && !PATTERNS.ruler.test(next.text)) break;
+    if (next.text === "" && head.kind !== "failed" && step > 2) break;
+    picks.push({ lines: [next], worth: leeway - step * 0.005, needs, width: CONTEXT_WIDTH });
+    line = next;
+  }
+  return picks;
+}
+
+/** Findings of a worth above 1 are failures, and get their details whatever these cost. */
+export function findingPicks(episodes: readonly Episode[], worth: number, withNextName = false): Pick[] {
+  const findings = findingsOf(episodes);
+  const [wordings, sorts, variants] = [new Tally<string>(), new Tally<number>(), new Tally<number>()];
+  for (const { wording, sort } of findings) {
+    sorts.add(sort);
+    if (wordings.add(wording) === 0) variants.add(sort);
+  }
+  const [seenWordings, seenFiles] = [new Tally<string>(), new Tally<string>()];
+  const [seenVariants, seenSkeletons] = [new Tally<number>(), new Tally<number>()];
+  const isMajor = worth > 1;
+  const depth = { isMajor, leeway: isMajor ? 0.3 : worth * 0.35, said: new Set<string>() };
+  return findings.flatMap(({ episode, wording, sort }): Pick[] => {
+    const { head, places, nextName } = episode;
+    const isNewWording = seenWordings.add(wording) === 0;
+    const variant = isNewWording ? seenVariants.add(sort) : Infinity;
+    const isRepeated = wordings.of(wording) > FEW;
+    const isFlood = variants.of(sort) > FEW && !isRepeated;
+    const isFirst = isNewWording && !(isFlood && variant > 0);
+    if (!isFirst && !isMajor) return [];
+    const heading = headingOf(head);
+    const lines = outlineOf(episode, heading);
+    if (withNextName && nextName) lines.push(nextName.line);
+    const file = (head.location ?? places[0]?.location ?? heading?.text ?? "").replace(/[:("].*/, "");
+    const isNewFile = seenFiles.add(`${sort} ${file}`) === 0;
+    if (isFirst) {
+      const repeats = isFlood ? sorts.of(sort) : wordings.of(wording);
+      // The first of each sort goes before the second of any, and warnings that look alike soon tire.
+      const fatigue = isMajor ? Math.min(variant, 9) * 0.01 : seenSkeletons.add(head.skeleton) * 0.08;
+      return [{ lines, worth: worth - fatigue, repeats }, ...detailPicks(episode, depth)];
+    }
+    // Of a few that say the same, the first has said it.
+    const sighting = lines.filter((line) => line !== episode.gist[0]?.line || line === places[0]?.line);
+    if (sorts.of(sort) <= FEW) return [{ lines: [...sighting, ...linesOf(places.slice(0, 2))], worth: 1.2 }];
+    if (head.kind === "error") return isNewFile ? [{ lines, worth: 0.36 }] : [];
+    return isNewWording ? [{ lines, worth: 0.4 }] : [];
+  });
+}
