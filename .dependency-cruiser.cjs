@@ -1,4 +1,4 @@
-const IO_FREE_LIBRARIES = "node_modules/(unbash|re2js|canonicalize|ajv)/";
+const IO_FREE_LIBRARIES = "node_modules/(unbash|re2js|ajv)/";
 
 const rule = (name, from, to) => ({ name, severity: "error", from, to });
 

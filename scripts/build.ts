@@ -1,6 +1,6 @@
 // Builds dist/: the launcher, one bundle per per-call command, the oclif bundle and the in-process hooks.
 import "./compile-validators.ts";
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type BuildOptions, type OutputOptions } from "rolldown";
 import { bundleName, PER_CALL_COMMANDS } from "../bin/per-call-commands.ts";
@@ -43,6 +43,8 @@ function bundle(
     cwd: root,
     platform: "node",
     external: ["typescript"],
+    // Code shared with a lazy part stays in the entry, so that a start reads one file.
+    preserveEntrySignatures: "allow-extension",
     // What one bundle loads on demand, another may need from the start.
     checks: { ineffectiveDynamicImport: false },
     resolve: { mainFields: ["module", "main"] },
@@ -66,6 +68,17 @@ function bundle(
   });
 }
 
+function hookBundle(
+  file: string,
+  name: string,
+  source: string,
+  output: OutputOptions = {},
+): Promise<unknown> {
+  // A host may take every export for a hook of its own.
+  const options = { preserveEntrySignatures: "strict" } as const;
+  return bundle(file, `export { ${name} } from ${sourceOf(source)};`, { format: "esm", ...output }, options);
+}
+
 rmSync(dist, { recursive: true, force: true });
 await Promise.all([
   bundle(
@@ -75,24 +88,10 @@ await Promise.all([
     { transform: { target: "es2017" } },
   ),
   bundle("cli.cjs", oclifEntry(), { format: "cjs" }),
-  ...commandNames
-    .filter((name) => PER_CALL_COMMANDS.includes(name))
-    .map((name) => bundle(bundleName(name), perCallEntry(name), { format: "cjs" })),
-  ...["pi", "opencode"]
-    .filter((host) => existsSync(join(root, `hooks/${host}/index.ts`)))
-    .map((host) =>
-      bundle(`${host}.js`, `export { default } from ${sourceOf(`hooks/${host}/index.ts`)};`, {
-        format: "esm",
-      }),
-    ),
-  ...["hooks/claude-code/mod.ts"]
-    .filter((file) => existsSync(join(root, file)))
-    .map((file) =>
-      bundle("claude-code-mod.js", `export { register } from ${sourceOf(file)};`, {
-        format: "esm",
-        sourcemap: false,
-      }),
-    ),
+  ...PER_CALL_COMMANDS.map((name) => bundle(bundleName(name), perCallEntry(name), { format: "cjs" })),
+  hookBundle("pi.js", "default", "hooks/pi/index.ts"),
+  hookBundle("opencode.js", "default", "hooks/opencode/index.ts"),
+  hookBundle("claude-code-mod.js", "register", "hooks/claude-code/mod.ts", { sourcemap: false }),
 ]);
 
 // CommonJS starts faster than a module, and the launcher has no extension to say which it is.

@@ -1,5 +1,5 @@
 // The `.yrp` file, version 1: a header, the pack's id, an index, and each rule as canonical JSON.
-import canonicalize from "canonicalize";
+import { canonicalJson } from "../../archive/canonical-json.ts";
 import type { PackFiles } from "../../../ports/pack-files.ts";
 import type { Pack } from "../rule-set.ts";
 import type { Rule } from "../rule.ts";
@@ -38,7 +38,7 @@ const AT = {
 type Hasher = Pick<PackFiles, "sha256">;
 
 export function encodePack(pack: Pack, hasher: Hasher): Buffer {
-  const records = pack.rules.map((rule) => Buffer.from(canonicalize(rule) ?? ""));
+  const records = pack.rules.map((rule) => Buffer.from(canonicalJson(rule)));
   return Buffer.concat([headOf(pack, records, [ENGINE, ENGINE], hasher), ...records]);
 }
 
