@@ -1,0 +1,89 @@
+import { fork, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { build } from "rolldown";
+import { count, ingestFrame, query, ready } from "../../test/broker/support.ts";
+import { ROOT, sandbox } from "../../test/support/sandbox.ts";
+import { operationsOf, timeEach } from "./workload.ts";
+
+/** Bundled like the product, so that neither side pays for loading TypeScript. */
+export async function buildPrograms(folder) {
+  const names = ["direct-writer", "measured-broker", "library-client"];
+  for (const name of names) {
+    await build({
+      input: join(import.meta.dirname, `${name}.ts`),
+      platform: "node",
+      treeshake: { moduleSideEffects: (id) => id.includes("reflect-metadata") },
+      output: { file: join(folder, `${name}.mjs`), format: "esm" },
+    });
+  }
+  return (name) => join(folder, `${name}.mjs`);
+}
+
+const ask = async (child) => (child.send("go"), (await once(child, "message"))[0]);
+
+async function framedClient(child, operations) {
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const [first, ...rest] = operations.map((one) => ({ operation: one.operation, frame: ingestFrame(one) }));
+  const send = async ({ frame }) => (child.stdin.write(frame), JSON.parse((await lines.next()).value).ok);
+  await send(first);
+  return { run: () => timeEach(rest, send), close: () => (child.stdin.end(), once(child, "exit")) };
+}
+
+async function startClient({ writer, via, workload, each }, id, box, program) {
+  if (via === "library") {
+    const child = fork(program("library-client"), [ROOT, workload, id, each].map(String), { env: box.env });
+    await once(child, "message");
+    return { run: () => ask(child), close: () => (child.disconnect(), once(child, "exit")) };
+  }
+  const options = { env: box.env, stdio: ["pipe", "pipe", "inherit"] };
+  const child =
+    writer === "direct"
+      ? spawn(process.execPath, [program("direct-writer"), box.archive], options)
+      : box.spawn(["archive", "ingest"], options);
+  return framedClient(child, [...operationsOf(workload, id, each)]);
+}
+
+export async function startBroker(mode, box, program) {
+  // With the flag that a client gives it.
+  const options = { env: box.env, silent: true, execArgv: ["--max-semi-space-size=2"] };
+  const { child } = await ready(fork(program("measured-broker"), [mode], options));
+  return { takeCounters: () => ask(child) };
+}
+
+/** One timed run on a new archive. Start-up is not timed. */
+export async function trial(setting, program) {
+  const box = sandbox();
+  const broker = setting.writer === "direct" ? undefined : await startBroker(setting.writer, box, program);
+  const clients = [];
+  for (let id = 0; id < setting.clients; id++) clients.push(await startClient(setting, id, box, program));
+
+  await broker?.takeCounters();
+  const startedAt = performance.now();
+  const results = await Promise.all(clients.map((client) => client.run()));
+  const seconds = (performance.now() - startedAt) / 1000;
+  const counters = await broker?.takeCounters();
+  await Promise.all(clients.map((client) => client.close()));
+
+  const waits = results.flatMap((result) => result.waits);
+  const outcome = {
+    seconds,
+    waits,
+    gateWaits: results.flatMap((result) => result.gateWaits),
+    errors: results.reduce((sum, result) => sum + result.errors, 0),
+    counters: counters ?? { commits: waits.length, applied: waits.length, queuedMs: 0 },
+    ...audit(box.archive, setting, waits.length),
+  };
+  await box.dispose();
+  return outcome;
+}
+
+/** `begin` leaves two snapshots for each request, a whole call four for its four, and each warm-up two. */
+function audit(archive, { workload, clients }, requests) {
+  const snapshots = count(archive, "snapshots") - 2 * clients;
+  const finished = query(archive, "SELECT count(*) AS n FROM tool_calls WHERE status = 'finished'")[0].n;
+  const stored = workload === "begin" ? snapshots / 2 : snapshots - requests / 4 + finished;
+  const [{ bytes }] = query(archive, "SELECT sum(uncompressed_byte_length) AS bytes FROM payloads");
+  return { bytes, missing: Math.max(0, requests - stored), duplicates: Math.max(0, stored - requests) };
+}
