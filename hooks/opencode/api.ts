@@ -32,6 +32,7 @@ export interface ToolResult {
 }
 
 export interface Hooks {
+  "chat.message"?(prompt: { sessionID: string }): Promise<void>;
   "shell.env"?(call: unknown, shell: { env: Record<string, string> }): Promise<void>;
   /** A throw refuses the call. */
   "tool.execute.before"?(call: CallIds, request: { args: unknown }): Promise<void>;

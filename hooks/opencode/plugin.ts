@@ -18,7 +18,7 @@ export function plugin(input: PluginInput, options: PluginOptions = {}, services
   let hasWarned = false;
 
   /** A throw from a hook would become the call's result. */
-  async function guarded<T>(action: () => Promise<T>): Promise<T | undefined> {
+  async function guarded<T>(action: () => T | Promise<T>): Promise<T | undefined> {
     try {
       return await action();
     } catch (error) {
@@ -29,6 +29,7 @@ export function plugin(input: PluginInput, options: PluginOptions = {}, services
   }
 
   return {
+    "chat.message": ({ sessionID }) => guarded(() => calls.warmUp(sessionID)),
     async "shell.env"(_call, { env }) {
       const path = env.PATH ?? services.get(environment).variables.PATH;
       Object.assign(env, agentShellVariables(services.get(installation), path));
@@ -53,6 +54,11 @@ class Calls {
   constructor(input: PluginInput, services: Services) {
     this.#input = input;
     this.#services = services;
+  }
+
+  /** The broker can start while the model thinks. */
+  warmUp(sessionId: string): void {
+    this.#session(sessionId).warmUp();
   }
 
   /** Gives the reason to refuse the call, if any. */
