@@ -6,6 +6,7 @@ import { encodeFrame } from "./frames.ts";
 import { BROKER_LIMITS, MAX_DEADLINE_MS, MAX_FRAME_BYTES } from "./limits.ts";
 import { Link, openLink, type Route } from "./link.ts";
 import { type Envelope, failure, type Failure, orderKeyOf, type Reply } from "./protocol.ts";
+import type { Purpose } from "./requests.ts";
 
 /** The broker admits one request for each connection, so calls that run side by side get one each. */
 const MAX_LINKS = 8;
@@ -30,7 +31,7 @@ interface Pending extends Request {
 /** The one client of the broker, and the only owner of reconnect and replay. */
 export class BrokerClient implements ArchiveWriter {
   readonly #route: Route;
-  readonly #identity: { readonly source: string; readonly purpose: "write" | "ingest" };
+  readonly #identity: { readonly source: string; readonly purpose: Purpose };
   /** The unanswered requests of each call, in order. Only the first is ever on the wire. */
   readonly #calls = new Map<string, Pending[]>();
   /** Firsts that wait for a link. */
@@ -43,7 +44,7 @@ export class BrokerClient implements ArchiveWriter {
   #mismatch: Failure | undefined;
   readonly #onDrained: (() => void)[] = [];
 
-  constructor(route: Route, purpose: "write" | "ingest" = "write") {
+  constructor(route: Route, purpose: Purpose = "write") {
     this.#route = route;
     this.#identity = { source: Math.random().toString(36).slice(2).padEnd(1, "0"), purpose };
   }

@@ -12,13 +12,15 @@ const INGEST_OPERATIONS: Readonly<Record<IngestOperation["operation"], true>> = 
   finish_call: true,
 };
 
+export type Purpose = "write" | "ingest";
+
 /** The `requestId` is given whenever the frame has a sound one, so that even a refusal can be matched. */
 export type DecodedRequest = { readonly requestId: string | undefined } & (
   | { readonly operation: ArchiveOperation }
   | { readonly refusal: Failure }
 );
 
-export function decodeRequest(frame: Uint8Array, purpose: "write" | "ingest"): DecodedRequest {
+export function decodeRequest(frame: Uint8Array, purpose: Purpose): DecodedRequest {
   let requestId: string | undefined;
   try {
     const text = textOf(frame);
