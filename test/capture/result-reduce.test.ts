@@ -71,7 +71,7 @@ test("result-reduce gives what the live path gave from the archived full output"
 
   const { c1, small, ...others } = archivedCalls(box);
   assert.deepEqual(others, {});
-  assert.deepEqual(reduced(box, { text, archiveRef: c1.ref, preferArchiveSource: true }), {
+  assert.deepEqual(reduced(box, { text: "", archiveRef: c1.ref, preferArchiveSource: true }), {
     schemaVersion: 1,
     changed: true,
     content: live,

@@ -4,7 +4,7 @@ import type { CallKey, StreamName } from "../archive/model.ts";
 import { createShortener } from "../summary/shorten.ts";
 import type { Shortener } from "../summary/shortener.ts";
 import { endingOf, type Shortening, type Shown } from "./shorten-result.ts";
-import { type ToolOutput, withText } from "./tool-call.ts";
+import type { ToolOutput } from "./tool-call.ts";
 
 export type RawStreams = Readonly<Record<StreamName, AsyncIterable<Uint8Array>>>;
 type Texts = Readonly<Partial<Record<StreamName, string>>>;
@@ -52,7 +52,7 @@ export async function salvage(
     .trim();
   const original = joined(tails, notices);
   const shortened = shortener.finish({
-    ...endingOf(shortening, { ...output, content: withText([], original) }),
+    ...endingOf(shortening, output, Buffer.byteLength(original)),
     completeness: "complete",
     notices: "",
     reservedBytes: Buffer.byteLength(joined({ stdout: "-", stderr: "-" }, notices)),

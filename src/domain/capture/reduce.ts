@@ -45,7 +45,10 @@ export async function reduce(
   const saved = findCall(reader(), archiveRef).snapshots["source_output/before"];
   if (saved === undefined) throw new YarpError("data", `the call ${archiveRef} has no source_output`);
   const shortening = shorteningFor(use, output, archiveRef, policy);
-  const content = shortening && (await shortenFullOutput(shortening, output, reader().chunks(saved)))?.text;
+  // The saved output takes the place of `text` altogether, whose size then says nothing.
+  const bytes = reader().byteLength(saved);
+  const content =
+    shortening && (await shortenFullOutput(shortening, output, reader().chunks(saved), bytes))?.text;
   if (content === undefined) return UNCHANGED;
   return {
     changed: true,

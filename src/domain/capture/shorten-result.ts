@@ -52,13 +52,12 @@ export async function shortenFullOutput(
   shortening: Shortening,
   output: ToolOutput,
   chunks: AsyncIterable<Uint8Array>,
+  hostBytes?: number,
 ): Promise<Shown | undefined> {
   const shortener = createShortener(shortening.treatment, shortening.limits);
   for await (const chunk of chunks) shortener.write("source_output", chunk);
-  return shownOf(
-    shortener.finish({ ...endingOf(shortening, output), completeness: "complete" }),
-    "source_output",
-  );
+  const ending = endingOf(shortening, output, hostBytes);
+  return shownOf(shortener.finish({ ...ending, completeness: "complete" }), "source_output");
 }
 
 export function isOverCap({ treatment, limits }: Shortening, output: ToolOutput): boolean {
@@ -66,9 +65,12 @@ export function isOverCap({ treatment, limits }: Shortening, output: ToolOutput)
   return cap > 0 && output.text.length > cap;
 }
 
-export function endingOf({ ref, outcome }: Shortening, output: ToolOutput): Ending {
-  const { completeness, notices } = output;
-  return { ref, outcome, completeness, notices, hostBytes: Buffer.byteLength(textOf(output.content)) };
+export function endingOf(
+  { ref, outcome }: Shortening,
+  { content, completeness, notices }: ToolOutput,
+  hostBytes = Buffer.byteLength(textOf(content)),
+): Ending {
+  return { ref, outcome, completeness, notices, hostBytes };
 }
 
 function shownOf(shortened: Shortened | undefined, source: SourceName): Shown | undefined {
