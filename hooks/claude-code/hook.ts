@@ -6,6 +6,7 @@ import { fileAppender, sessionFiles } from "../../src/container/hooks.ts";
 import type { SessionMemory } from "../../src/domain/capture/archive-link.ts";
 import type { CaptureSession } from "../../src/domain/capture/session.ts";
 import type { ToolCall } from "../../src/domain/capture/tool-call.ts";
+import type { Config } from "../../src/domain/config/config.ts";
 import { messageOf } from "../../src/domain/errors.ts";
 import { fieldsOf } from "../../src/domain/fields.ts";
 import { quote } from "../../src/domain/shell/quote.ts";
@@ -13,7 +14,7 @@ import { printable } from "../../src/domain/text/control-codes.ts";
 import type { SessionFiles } from "../../src/ports/session-files.ts";
 import type { SessionEvent, ToolEvent } from "./event.schema.ts";
 import { keepingTrap, keptOutputOf } from "./failed-output.ts";
-import { MOD_FIELD, REPLACEMENT_TAG } from "./mod-contract.ts";
+import { MOD_FIELD, MOST_REPLACEMENT_BYTES, REPLACEMENT_TAG } from "./mod-contract.ts";
 import {
   failureOutput,
   isReplaceable,
@@ -41,6 +42,10 @@ export async function answer(event: SessionEvent | ToolEvent, services: Services
   const warn = (topic: string, message: string): void => {
     if (files.claim(`warned-${topic}`)) warnings.push(`yarp: ${printable(message)}`);
   };
+  // Without its folder a session cannot tell whether it has warned, so only its start does.
+  if (event.hook_event_name === "SessionStart" && files.outputPlace() === undefined) {
+    warnings.push("yarp: has no private folder in TMPDIR, so this session will not warn of faults");
+  }
   const fields = await handle(event, services, files, warn).catch((error: unknown) => {
     warn("fault", `results stay as they are (see 'yarp doctor'): ${messageOf(error)}`);
   });
@@ -68,10 +73,7 @@ async function handle(
   }
   if (!("tool_name" in event)) return undefined;
 
-  const settings = services.get(config);
-  // A marker must not ask `yarp read` for more at once than Claude Code will show.
-  const recovery_cap_bytes = Math.min(settings.output.recovery_cap_bytes, MOST_SHOWN_BYTES);
-  services.replace(config, { ...settings, output: { ...settings.output, recovery_cap_bytes } });
+  services.replace(config, withinHostLimits(services.get(config), event));
   // Warnings are claimed one by one, as calls may end at the same time.
   const { pause, withheldFiles } = fieldsOf(files.recall()) as SessionMemory;
   const memory: SessionMemory = { pause, withheldFiles };
@@ -85,6 +87,19 @@ async function handle(
     await session.close();
     if (memory.pause !== pause || memory.withheldFiles !== withheldFiles) files.remember(memory);
   }
+}
+
+/** Claude Code puts a preview in the place of a longer `yarp read`, or of a longer text for the mod. */
+function withinHostLimits(settings: Config, event: ToolEvent): Config {
+  const { cap_bytes, file_view_cap_bytes, recovery_cap_bytes } = settings.output;
+  const most = event.hook_event_name === "PostToolUseFailure" ? MOST_REPLACEMENT_BYTES : MOST_SHOWN_BYTES;
+  const output = {
+    ...settings.output,
+    cap_bytes: Math.min(cap_bytes, most),
+    file_view_cap_bytes: Math.min(file_view_cap_bytes, most),
+    recovery_cap_bytes: Math.min(recovery_cap_bytes, MOST_SHOWN_BYTES),
+  };
+  return { ...settings, output };
 }
 
 /** Claude Code runs the file that `CLAUDE_ENV_FILE` names before each command, after the permission check. */

@@ -143,6 +143,7 @@ test("an invalid configuration warns once, and a notes folder that others can wr
   chmodSync(notesOf(box), 0o777);
   await hook(box, shell(LONG, {}, { session_id: "other" }));
   assert.deepEqual(readdirSync(notesOf(box)), ["s.warned-fault"]);
+  assert.match((await hook(box, START)).systemMessage, /no private folder/);
 });
 
 test('only "block" answers before a call, and then only to deny it', async (t) => {

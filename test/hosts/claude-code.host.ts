@@ -221,6 +221,20 @@ test("the archive holds what Claude Code would really have shown", async (t) => 
   }
 });
 
+test("with a cap above Claude Code's own limits, the model still gets just what the archive says", async (t) => {
+  const box = prepared(sandbox(t));
+  box.configure("[output]\ncap_bytes = 60000\nfile_view_cap_bytes = 60000");
+  const commands = ["cat /bin/ls; exit 1", "cat text.txt; exit 1", "seq 100000"];
+  const { calls, requests } = await driveClaude(
+    box,
+    commands.map((command) => bash(command, command)),
+  );
+  const archived = archivedCalls(box);
+  for (const { id, received } of calls)
+    assert.equal(archived[id].json("result/after").content[0].text, received);
+  assert.doesNotMatch(JSON.stringify(requests[1].original), /yarp-replacement/);
+});
+
 test("without the mod, a failure is archived and left as it is", async (t) => {
   const box = prepared(sandbox(t));
   rmSync(join(box.home, ".claude/skills/yarp/.claude-plugin"), { recursive: true });
