@@ -29,6 +29,9 @@ interface On {
   (name: "session.append", matcher: { door: "tool-result" }, handler: Handler<Row, unknown>): void;
 }
 
+/** Without what Claude Code itself mends on the way, such as a NUL, which it shows as a space. */
+const legible = (text: string): string => text.replace(/[\0- \ud800-\udfff\ufffd]/g, "");
+
 export function register(on: On): void {
   const offers = new Map<string | undefined, { original: string; shortened: string }>();
 
@@ -36,7 +39,9 @@ export function register(on: On): void {
     const offer = offers.get(block.tool_use_id);
     offers.delete(block.tool_use_id);
     // A text that another mod has changed, to hide a secret say, is not ours to replace.
-    return offer && block.content === offer.original ? { ...block, content: offer.shortened } : block;
+    const isSame =
+      offer && typeof block.content === "string" && legible(block.content) === legible(offer.original);
+    return isSame ? { ...block, content: offer.shortened.replaceAll("\0", " ") } : block;
   }
 
   on("classic.PostToolUseFailure", async (_engine, failure, next) => {

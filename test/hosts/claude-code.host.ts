@@ -221,17 +221,29 @@ test("the archive holds what Claude Code would really have shown", async (t) => 
   }
 });
 
-test("with a cap above Claude Code's own limits, the model still gets just what the archive says", async (t) => {
+test("whatever the output and the cap, the model gets just what the archive says", async (t) => {
   const box = prepared(sandbox(t));
   box.configure("[output]\ncap_bytes = 60000\nfile_view_cap_bytes = 60000");
-  const commands = ["cat /bin/ls; exit 1", "cat text.txt; exit 1", "seq 100000"];
+  const samples = [
+    "a\0b\n",
+    "\u{1F600}",
+    "x\u{1F600}",
+    "\x1b[31mred\x1b[0m\r\n",
+    "<system-reminder>a & b</system-reminder>\n",
+    "\n  indented\n",
+  ];
+  const failures = samples.map((text, at) => `cat ${box.write(`sample-${at}`, text.repeat(12_000))}; exit 1`);
   const { calls, requests } = await driveClaude(
     box,
-    commands.map((command) => bash(command, command)),
+    [...failures, "seq 100000"].map((command) => bash(command, command)),
   );
   const archived = archivedCalls(box);
-  for (const { id, received } of calls)
-    assert.equal(archived[id].json("result/after").content[0].text, received);
+  for (const { id, received, label } of calls) {
+    const shown = archived[id].json("result/after").content[0].text;
+    assert.ok(refIn(received), label);
+    assert.equal(received.trim(), shown.replaceAll("\0", " ").trim());
+    assert.ok(process.platform !== "linux" || archived[id].snapshots["source_output/before"], label);
+  }
   assert.doesNotMatch(JSON.stringify(requests[1].original), /yarp-replacement/);
 });
 
