@@ -4,7 +4,7 @@ import { tailWithin } from "../recovery/clip.ts";
 import { picksFor } from "./evidence.ts";
 import type { Sample } from "./line.ts";
 import { render } from "./render.ts";
-import { select, type Selection } from "./selection.ts";
+import { select } from "./selection.ts";
 import type { Ending, Shortened } from "./shortener.ts";
 import type { Terms } from "./terms.ts";
 
@@ -41,24 +41,28 @@ export function compose(
     .reduce((sum, { sample }) => sum + wholeBytes(sample), reservedBytes + Buffer.byteLength(notices));
   const view = terms.file && { fileOffset: (terms.file.firstLine ?? 1) - 1 };
   const isPartial = long.some(({ sample }) => sample.lines.length < sample.totalLines);
-  const picks = long.flatMap(({ sample }) => picksFor(sample, terms, outcome));
+  const picks = long.flatMap(({ sample }) => picksFor(sample.lines, terms, outcome));
   picks.sort((one, other) => other.worth - one.worth);
   const mostRanges = Math.min(12, Math.ceil(terms.maxBytes / BYTES_PER_RANGE));
 
   let room = terms.maxBytes - fixedBytes - long.length * (view ? VIEW_MARKER_BYTES : MARKER_BYTES);
   for (;;) {
     const shown = select(picks, { bytes: room, view, isPartial });
-    const texts: Partial<Record<SourceName, string>> = {};
-    let bytes = fixedBytes;
-    for (const { name, sample } of long) {
-      const staysWhole = long.length > 1 && isWhole(sample, shown) && sample.totalBytes < largest;
+    const drafts = long.map(({ name, sample }) => {
       const setting = { ref, source: name, completeness, limits, view, mostRanges };
-      const text = staysWhole ? undefined : render(sample, shown, setting) + endOf(name, notices);
-      bytes += text === undefined ? wholeBytes(sample) : Buffer.byteLength(text);
-      if (text !== undefined) texts[name] = text;
-    }
-    const last = long.findLast(({ name }) => name in texts)?.name;
-    if (last) texts[last] += notices;
+      const text = render(sample, shown, setting) + endOf(name, notices);
+      return { name, text, bytes: Buffer.byteLength(text), whole: wholeBytes(sample) };
+    });
+    // Beside a stream that gains, one that does not stays as it is.
+    const gaining = drafts.filter(({ bytes, whole }) => bytes < whole);
+    const changed = gaining.length > 0 ? gaining : drafts;
+    const texts = Object.fromEntries(
+      changed.map((draft) => [draft.name, draft === changed.at(-1) ? draft.text + notices : draft.text]),
+    );
+    const bytes = drafts.reduce(
+      (sum, draft) => sum + (changed.includes(draft) ? draft.bytes : draft.whole),
+      fixedBytes,
+    );
     if (bytes <= terms.maxBytes || room <= 0) return { texts, bytes };
     room -= Math.max(bytes - terms.maxBytes, room >> 6);
   }
@@ -73,8 +77,4 @@ function endOf(name: SourceName, notices: string): string {
 function wholeBytes({ lines, totalBytes }: Sample): number {
   if (totalBytes > 2 ** 16) return totalBytes;
   return lines.reduce((sum, line) => sum + Buffer.byteLength(line.raw) + 1, 0);
-}
-
-function isWhole({ lines, totalLines }: Sample, shown: Selection): boolean {
-  return lines.length === totalLines && lines.every((line) => shown.get(line)?.text === line.raw);
 }

@@ -14,8 +14,7 @@ const [LEAST_HITS, LEAST_PATHS] = [4, 8];
 const DIAGNOSIS = /^\S+:\d+(?::\d+: |: (?:fatal |[a-z]+: |[A-Z]\w+(?:Error|Warning)|in |Failure|undefined ))/;
 
 /** Cuts the output of a list of commands where its format changes. */
-export function partsOf(lines: readonly Line[], outputs: readonly OutputKind[]): Part[] {
-  const isRun = outputs.includes("test") || outputs.includes("build");
+export function partsOf(lines: readonly Line[], outputs: readonly OutputKind[], isRun: boolean): Part[] {
   const maySearch = !isRun || outputs.includes("search");
   const parts: Part[] = [];
   let textStart = 0;

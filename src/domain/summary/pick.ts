@@ -26,17 +26,26 @@ export const DEFAULT_WIDTH = 300;
 /** A reader needs this much of a line to know it again. */
 export const LEAST_WIDTH = 48;
 
+/** Short lines are proposed some at a time, which is faster. */
+const BATCH_BYTES = 48;
+
 /** The lines in the order given, without a hole, for as long as they fit in `bytes`. */
 export function stretch(lines: Iterable<Line>, bytes: number, worth: number, width = bytes): Pick[] {
   const picks: Pick[] = [];
-  let left = bytes;
-  let needs: Line | undefined;
+  let [left, batchBytes] = [bytes, Infinity];
+  let batch: Line[] = [];
   for (const line of lines) {
     const size = Math.min(line.text.length, width) + 1;
+    // A line that is too long is cut to fit only while most of the room is left.
     if (size > left + 1 && left <= bytes * 0.7) break;
-    picks.push({ lines: [line], worth, width: Math.min(width, left), needs });
+    if (batchBytes + size > BATCH_BYTES) {
+      const needs = batch.at(-1);
+      [batch, batchBytes] = [[], 0];
+      picks.push({ lines: batch, worth, width: Math.min(width, left), needs });
+    }
+    batch.push(line);
+    batchBytes += size;
     left -= size;
-    needs = line;
   }
   return picks;
 }

@@ -1,7 +1,7 @@
 import type { Completeness, SourceName } from "../archive/model.ts";
 import type { RecoveryLimits } from "../recovery/limits.ts";
 import { readCommand } from "../recovery/read.ts";
-import { startsStep } from "./formats/ci-log.ts";
+import { withoutStepPrefix } from "./formats/ci-log.ts";
 import { type Line, opening, type Sample } from "./line.ts";
 import type { View } from "./quotation.ts";
 import { readableRanges } from "./ranges.ts";
@@ -47,7 +47,7 @@ export function render(sample: Sample, shown: Selection, setting: Setting): stri
   closeGap(sample.totalLines);
 
   const firstGap = pieces.find((piece) => typeof piece !== "string");
-  const total = omitted > 0 ? `${omitted} of ${sample.totalLines} lines` : "parts of long lines";
+  const total = `${omitted} of ${sample.totalLines} lines`;
   const recovery = recoveryText(sample, shown, firstGap, setting);
   const rows = pieces.flatMap((piece) => {
     if (typeof piece === "string") return piece;
@@ -56,7 +56,12 @@ export function render(sample: Sample, shown: Selection, setting: Setting): stri
     const more = piece === firstGap ? `; ${total} in all; ${recovery}` : "";
     return [`[yarp: omitted ${piece === firstGap ? "lines " : ""}${range}${more}]`, ...piece.entries];
   });
-  if (!firstGap) rows.push(`[yarp: omitted ${total}; ${recovery}]`);
+  if (!firstGap) {
+    const isCut = [...shown.values()].some((quotation) => quotation.isCut);
+    rows.push(
+      `[yarp: omitted ${isCut ? "parts of long lines" : "no lines, only control codes"}; ${recovery}]`,
+    );
+  }
   return rows.join("\n");
 }
 
@@ -74,7 +79,8 @@ function recoveryText(sample: Sample, shown: Selection, gap: Gap | undefined, se
     return !quotation || quotation.listed || quotation.isCut;
   };
   const missing = sample.lines.filter(isMissing);
-  const first = (view ? undefined : missing.find((line) => line.number === gap?.from)) ?? missing[0];
+  const first =
+    (view ? undefined : missing.find((line) => line.number === gap?.from)) ?? missing[0] ?? sample.lines[0];
   const last = gap && !view ? gap.to : Math.max(missing.at(-1)?.number ?? 0, gap?.to ?? 0);
   const to = Math.max(last, first?.number ?? 0);
   const ranges = first ? readableRanges(first, to, setting.limits, view ? setting.mostRanges : 1) : [];
@@ -84,9 +90,10 @@ function recoveryText(sample: Sample, shown: Selection, gap: Gap | undefined, se
   const isReached = final?.to === (final?.unit === "lines" ? to : (end?.offset ?? 0) + (end?.bytes ?? 0));
   if (view && !isReached) commands.push(`and so on to line ${to}`);
   if (!view || !isReached) commands.push(`yarp search ${ref} '${samplePattern(missing)}'`);
-  const warning = setting.completeness === "incomplete" ? ["the host had already cut this text"] : [];
-  if (!view && sample.lines.some(startsStep)) warning.push("each step is named on its first line only");
-  return [...warning, `ref=${ref}`, ...commands].join("; ");
+  const warnings = setting.completeness === "incomplete" ? ["the source is incomplete"] : [];
+  if (!view && [...shown.keys()].some((line) => withoutStepPrefix(line) !== line.text))
+    warnings.push("each step is named on its first line only");
+  return [...warnings, `ref=${ref}`, ...commands].join("; ");
 }
 
 const TELLING_WORD = /\b(?:FAIL(?:ED)?|ERROR|[Ee]rror|WARN|[Ww]arning)\b/;

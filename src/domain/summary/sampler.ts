@@ -22,7 +22,7 @@ export class Sampler {
   #keepThrough = 0;
   totalBytes = 0;
 
-  /** `isWanted` names the lines to keep from the middle, in place of those that stand out. */
+  /** `isWanted` names the lines to keep from the middle, beside those that stand out. */
   constructor(capBytes: number, isWanted?: (text: string) => boolean) {
     this.#blockBytes = Math.max(BLOCK_BYTES, 4 * capBytes);
     this.#isWanted = isWanted;

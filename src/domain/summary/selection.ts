@@ -70,12 +70,14 @@ function add(
     undo.push([line, old]);
     shown.set(line, next);
   };
-  pick.lines.forEach((line, index) => {
-    put(line, index === 0 ? pick.repeats : 0);
-    if (pick.listed) return;
-    for (const side of ["before", "after"] as const)
-      for (const short of bridge(line, side, pick.isExact ? 1 : BRIDGE_BYTES, inPassage)) put(short);
-  });
+
+  pick.lines.forEach((line, index) => put(line, index === 0 ? pick.repeats : 0));
+  if (pick.listed || undo.length === 0) return cost;
+  const most = pick.isExact ? 1 : BRIDGE_BYTES;
+  for (const line of pick.lines) {
+    for (const short of bridge(line, "before", most, inPassage)) put(short);
+    for (const short of bridge(line, "after", most, inPassage)) put(short);
+  }
   return cost;
 }
 

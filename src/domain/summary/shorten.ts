@@ -12,7 +12,9 @@ const NEVER: Shortener = { write: () => undefined, finish: () => undefined };
 export function createShortener(treatment: Treatment, limits: OutputLimits): Shortener {
   const cap = treatment.kind === "file-view" ? limits.file_view_cap_bytes : limits.cap_bytes;
   if (treatment.kind === "recovery" || (cap === 0 && treatment.kind !== "summary")) return NEVER;
-  const filter = treatment.kind === "summary" ? treatment.rule?.filter : undefined;
+  const rule = treatment.kind === "summary" ? treatment.rule : undefined;
+  // What a restricted rule wants may not crowd diagnostics out of the sample.
+  const filter = rule?.restricted ? undefined : rule?.filter;
   const isWanted = filter && ((raw: string) => passesFilter(filter, raw));
   const samplers = new Map<SourceName, Sampler>();
   return {

@@ -2,7 +2,7 @@ import { mix, shapesOf, Tally } from "./shape.ts";
 
 /** Blocks are searched as Latin-1, which is much cheaper than decoding them. */
 const ALARM =
-  /FAIL|ERROR|FATAL|Fail|Error|Exception|error[:[ ][^=]|fatal|panic|not ok|Traceback|diff --git|\xe2\x9c[\x95-\x98]|\xe2\x97\x8f|\xc3\x97/g;
+  /FAIL|ERROR|FATAL|Fail|Error|Exception|error[:[ )][^=]|fatal|panic|not ok|Traceback|diff --git|\xe2\x9c[\x95-\x98]|\xe2\x97\x8f|\xc3\x97/g;
 const PROBED_BYTES = 72;
 const ALARM_CHARS = 200;
 const ALARMS_PER_SHAPE = 12;
@@ -20,6 +20,7 @@ export interface Window {
 const AROUND_ALARM: Window = { before: 8, after: 30 };
 const AROUND_LATE_ALARM: Window = { before: 2, after: 4 };
 const FILE_HEADER: Window = { before: 0, after: 6 };
+const AROUND_NOVELTY: Window = { before: 3, after: 3 };
 const ALONE: Window = { before: 0, after: 0 };
 
 /**
@@ -50,7 +51,7 @@ export class Sifter {
     if (seen >= (this.#noveltyCost < NOVELTY_BUDGET / 2 ? 3 : 1)) return undefined;
     this.#forms[slot] = seen + 1;
     this.#noveltyCost += end - start + LINE_COST;
-    return ALONE;
+    return seen === 0 && this.#noveltyCost < NOVELTY_BUDGET / 4 ? AROUND_NOVELTY : ALONE;
   }
 
   /** Counts a line that was kept for being in a window. */

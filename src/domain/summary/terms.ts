@@ -1,4 +1,5 @@
 import type { ShorteningKind } from "../archive/stored-result.ts";
+import { DEFAULT_OUTPUT_LIMITS } from "../config/config.ts";
 import type { Ending } from "./shortener.ts";
 import type { OutputKind, RuleLimits, Treatment } from "./treatment.ts";
 
@@ -24,10 +25,11 @@ const LEAST_CAP_BYTES = 1024;
 const [LEAST_SAVINGS_BYTES, LEAST_SAVINGS_SHARE] = [200, 0.2];
 const LEAST_SUMMARY_BYTES = 250;
 
-/** Within the cap, a search, listing or log is what was asked for, and cannot be told from what is beside it. */
+/** Within the cap, a search, diff, listing or log is what was asked for, whatever comes beside it. */
 function hasRoutineLines(outputs: readonly OutputKind[]): boolean {
-  const isRun = (kind: OutputKind): boolean => kind === "test" || kind === "build" || kind === "status";
-  return outputs.some(isRun) && outputs.every((kind) => isRun(kind) || kind === "diff");
+  return (
+    outputs.length > 0 && outputs.every((kind) => kind === "test" || kind === "build" || kind === "status")
+  );
 }
 
 /** Undefined when the result stays as it is. A `cap` of 0 is none. */
@@ -51,7 +53,8 @@ export function termsFor(
   const worthwhileBytes = isOverCap ? Infinity : hostBytes - (mustShorten ? 1 : savings);
   const mayShorten = summary && (rule !== undefined || hasRoutineLines(summary.outputs));
   if (!mustShorten && !(mayShorten && worthwhileBytes >= LEAST_SUMMARY_BYTES)) return undefined;
-  const room = isPreview ? hostBytes - 1 : cap || Infinity;
+  const uncapped = mustShorten ? Math.max(ruleBytes, DEFAULT_OUTPUT_LIMITS.cap_bytes) : Infinity;
+  const room = isPreview ? hostBytes - 1 : cap || uncapped;
   return {
     kind: treatment.kind,
     outputs: treatment.kind === "cap" ? treatment.hints : (summary?.outputs ?? []),

@@ -69,16 +69,31 @@ export function episodesOf(entries: readonly Entry[]): Episode[] {
     if (open.length > 0 && endsEpisode(entry, open)) close();
     if (kind === "blank" || kind === "log" || kind === "logged-warning" || kind === "routine") continue;
     if (opensEpisode(entry, open)) {
-      const isLed =
-        open.length === 0 && previous?.kind === "other" && entry.line.number - previous.line.number <= 2;
+      const next = leadOf(entry, open, previous);
       close(entry);
-      lead = isLed && (kind === "frame" || kind === "message") ? previous : undefined;
+      lead = next;
       open.push(entry);
     } else if (open.length > 0) open.push(entry);
     previous = entry;
   }
   close();
   return episodes;
+}
+
+/** The line above a finding that names its test, or its place, where the finding does not. */
+function leadOf(
+  { kind, line, location }: Entry,
+  open: readonly Entry[],
+  previous: Entry | undefined,
+): Entry | undefined {
+  const isNear = (entry: Entry | undefined, lines: number): boolean =>
+    entry !== undefined && line.number - entry.line.number <= lines;
+  if (kind === "frame" || kind === "message")
+    return open.length === 0 && previous?.kind === "other" && isNear(previous, 2) ? previous : undefined;
+  const place = open.findLast((entry) => entry.kind === "frame");
+  return kind !== "failed" && location === undefined && isNear(place, 3) && place?.line.text.endsWith(":")
+    ? place
+    : undefined;
 }
 
 /** After `3) Failure:` or `3) suite`, the test's name follows, up to a line that ends in a colon. */

@@ -9,6 +9,8 @@ import { PATTERNS } from "./patterns.ts";
 
 /** Up to this many findings of one sort are each a finding of their own; more are one finding, repeated. */
 export const FEW = 10;
+/** Up to this many, each file of a repeated failure is still worth a look. */
+const MANY = 60;
 const [CONTEXT_LINES, CONTEXT_WIDTH] = [12, 200];
 const HEADING_REACH = 400;
 const BARE_PATH = /^\S*\w\.\w{1,8}:?$/;
@@ -124,6 +126,10 @@ export function findingPicks(episodes: readonly Episode[], worth: number, withNe
   const [seenVariants, seenSkeletons] = [new Tally<number>(), new Tally<number>()];
   const isMajor = worth > 1;
   const depth = { isMajor, leeway: isMajor ? 0.3 : worth * 0.35, said: new Set<string>() };
+  // Among failures that repeat, the few that do not are the news.
+  const loners = findings.filter(({ sort }) => sorts.of(sort) === 1).length;
+  const isOddOneOut = ({ head }: Episode, sort: number): boolean =>
+    head.kind === "failed" && loners <= FEW && findings.length > 2 * FEW && sorts.of(sort) === 1;
   return findings.flatMap(({ episode, wording, sort }): Pick[] => {
     const { head, places, nextName } = episode;
     const isNewWording = seenWordings.add(wording) === 0;
@@ -141,12 +147,19 @@ export function findingPicks(episodes: readonly Episode[], worth: number, withNe
       const repeats = isFlood ? sorts.of(sort) : wordings.of(wording);
       // The first of each sort goes before the second of any, and warnings that look alike soon tire.
       const fatigue = isMajor ? Math.min(variant, 9) * 0.01 : seenSkeletons.add(head.skeleton) * 0.08;
-      return [{ lines, worth: worth - fatigue, repeats }, ...detailPicks(episode, depth)];
+      const picks = [{ lines, worth: worth - fatigue, repeats }, ...detailPicks(episode, depth)];
+      return isOddOneOut(episode, sort) ? picks.map(promoted) : picks;
     }
     // Of a few that say the same, the first has said it.
     const sighting = lines.filter((line) => line !== episode.gist[0]?.line || line === places[0]?.line);
     if (sorts.of(sort) <= FEW) return [{ lines: [...sighting, ...linesOf(places.slice(0, 2))], worth: 1.2 }];
     if (head.kind === "error") return isNewFile ? [{ lines, worth: 0.36 }] : [];
-    return isNewWording ? [{ lines, worth: 0.4 }] : [];
+    const isSurveyable = sorts.of(sort) <= MANY;
+    if (isNewFile && isSurveyable) return [{ lines, worth: 1 }];
+    return isNewWording ? [{ lines, worth: isSurveyable ? 0.7 : 0.4 }] : [];
   });
+}
+
+function promoted(pick: Pick): Pick {
+  return pick.worth > 1 ? { ...pick, worth: pick.worth + 0.35 } : pick;
 }

@@ -85,7 +85,8 @@ export function runPicks(run: Run, outcome: Outcome, budgetBytes: number): Pick[
 /** The last totals count for most. Those of passing parts stay out of a failed run, which they would belie. */
 function totalsPicks(entries: readonly Entry[], hasFailed: boolean): Pick[] {
   const totals = entries.filter(({ kind }) => kind === "totals").reverse();
-  const seen = new Tally<string>();
+  const [seen, counts] = [new Tally<string>(), new Tally<string>()];
+  for (const { body } of totals) counts.add(body);
   const ranks = new Tally<boolean>();
   const closing = (totals[0]?.line.number ?? 0) - 8;
   const hasBadNews = totals.some(({ line, body }) => line.number > closing && BAD_NEWS.test(body));
@@ -94,7 +95,8 @@ function totalsPicks(entries: readonly Entry[], hasFailed: boolean): Pick[] {
     const isBad = BAD_NEWS.test(body);
     const rank = ranks.add(isBad);
     if (isBad) return [{ lines: [line], worth: rank < 3 ? 2.5 : 0.3 }];
-    if (hasFailed) return line.number > closing && hasBadNews ? [{ lines: [line], worth: 0.5 }] : [];
+    const isBesideBadNews = hasBadNews && line.number > closing && counts.of(body) === 1;
+    if (hasFailed) return isBesideBadNews ? [{ lines: [line], worth: 0.5 }] : [];
     return [{ lines: [line], worth: rank < 3 ? 2.4 : 0.4 }];
   });
 }
@@ -157,4 +159,15 @@ export function withoutRoutine({ entries, warnings }: Run): Line[] {
     return ROUTINE.includes(kind) || repeatedSnippets.has(entry) || (hasManyLogs && kind === "log");
   };
   return linesOf(entries.filter((entry) => !isRoutine(entry)));
+}
+
+export function isMostlyRun({ knownShare, commonShare, failures }: Run): boolean {
+  return knownShare >= 0.4 || (commonShare >= 0.6 && failures.length > 0);
+}
+
+/** Every line of every failure and warning, but for the frames of libraries. */
+export function diagnosticLines({ failures, warnings }: Run): Line[] {
+  return [...failures, ...warnings].flatMap(({ title, gist, places }) =>
+    linesOf([...title, ...gist, ...places]),
+  );
 }
