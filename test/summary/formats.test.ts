@@ -94,11 +94,11 @@ test("in a failed run, what passing tests print about passing is left out", () =
   const output = amid(
     (n) => `selfcheck: 12 passed, 0 failed\nok ${n} - fine`,
     "not ok 151 - sums\n  error: 41 != 42",
-    "# fail 1\n# duration 3\n",
+    "# pass 300\n# fail 1\n# duration 3\n",
   );
   const text = shorten(output, typed("test"), FAILED);
   assertShows(text, "not ok 151", "# fail 1");
-  assert.equal(text.match(/selfcheck/g).length, 1, "but for the first line");
+  assertHides(text.slice(text.indexOf("not ok")), "selfcheck");
 });
 
 test("a tool that nobody knows is carried by its odd lines", () => {

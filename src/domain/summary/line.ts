@@ -41,6 +41,7 @@ export function indentOf(text: string): number {
 
 export function visibleText(raw: string): string {
   const text = stripAnsi(raw);
+  if (!text.includes("\r")) return text;
   let end = text.length;
   while (text[end - 1] === "\r") end--;
   return text.slice(text.lastIndexOf("\r", end - 1) + 1, end);

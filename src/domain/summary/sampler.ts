@@ -7,6 +7,7 @@ const BLOCK_BYTES = 64 * 1024;
 const BYTES_PER_EDGE_LINE = 32;
 const HELD_BLOCKS = 2;
 const LOOK_BEHIND = 16;
+const NON_ASCII = /[\x80-\xff]/;
 
 /** Reads a source of any size into a bounded sample: both ends, and what stands out between them. */
 export class Sampler {
@@ -51,11 +52,14 @@ export class Sampler {
     const starts = new Int32Array(LOOK_BEHIND);
     const firstNumber = this.#number + 1;
     let sifter: Sifter | undefined;
+    let isAscii: boolean | undefined;
     for (let start = 0, end = 0; start < latin1.length; start = end) {
       end = latin1.indexOf("\n", start) + 1 || latin1.length;
       const number = ++this.#number;
       if ((isHead && number <= headLines) || start >= tailStart) {
-        this.#keep(block, number, start, end);
+        // Slices are much faster than decoding, but hold on to their block, which only the two ends can afford.
+        isAscii ??= !NON_ASCII.test(latin1);
+        this.#keep(block, number, start, end, isAscii ? latin1 : undefined);
         continue;
       }
       if (sifter === undefined) (sifter = this.#sifter ??= new Sifter()).enter(block.bytes, latin1);
@@ -80,8 +84,9 @@ export class Sampler {
     return this.#isWanted?.(bytes.toString("utf8", start, end - 1)) === true;
   }
 
-  #keep(block: Block, number: number, start: number, end: number): number {
-    const raw = block.bytes.toString("utf8", start, block.bytes[end - 1] === 0x0a ? end - 1 : end);
+  #keep(block: Block, number: number, start: number, end: number, ascii?: string): number {
+    const textEnd = block.bytes[end - 1] === 0x0a ? end - 1 : end;
+    const raw = ascii?.slice(start, textEnd) ?? block.bytes.toString("utf8", start, textEnd);
     const droppedBytes = start === 0 ? block.droppedBytes : 0;
     const last = this.#lines.at(-1);
     const line: Line = {

@@ -127,7 +127,8 @@ function describe(
     if (isPlace) places.push(entry);
     if ((isMessage(entry) || (kind === "other" && isValue)) && gist.length < GIST_LINES) gist.push(entry);
     else if (!isPlace && kind !== "library-frame") rest.push(entry);
-    if (kind === "other") trailing--;
+    // A label promises a value.
+    if (kind === "other") trailing = trailing > 0 && entry.body.endsWith(":") ? 2 : trailing - 1;
     else if (isMessage(entry)) trailing = TRAILING_LINES;
     else if (gist.length > 0 || head.kind === "message") trailing = 0;
   }

@@ -10,7 +10,7 @@ import { PATTERNS } from "./patterns.ts";
 /** Up to this many findings of one sort are each a finding of their own; more are one finding, repeated. */
 export const FEW = 10;
 /** Up to this many, each file of a repeated failure is still worth a look. */
-const MANY = 60;
+const MANY = 50;
 const [CONTEXT_LINES, CONTEXT_WIDTH] = [12, 200];
 const HEADING_REACH = 400;
 const BARE_PATH = /^\S*\w\.\w{1,8}:?$/;
@@ -144,7 +144,8 @@ export function findingPicks(episodes: readonly Episode[], worth: number, withNe
     const file = (head.location ?? places[0]?.location ?? heading?.text ?? "").replace(/[:("].*/, "");
     const isNewFile = seenFiles.add(`${sort} ${file}`) === 0;
     if (isFirst) {
-      const repeats = isFlood ? sorts.of(sort) : wordings.of(wording);
+      const areAllShown = isMajor && head.kind === "error" && sorts.of(sort) <= FEW;
+      const repeats = isFlood ? sorts.of(sort) : areAllShown ? 0 : wordings.of(wording);
       // The first of each sort goes before the second of any, and warnings that look alike soon tire.
       const fatigue = isMajor ? Math.min(variant, 9) * 0.01 : seenSkeletons.add(head.skeleton) * 0.08;
       const picks = [{ lines, worth: worth - fatigue, repeats }, ...detailPicks(episode, depth)];
@@ -153,9 +154,10 @@ export function findingPicks(episodes: readonly Episode[], worth: number, withNe
     // Of a few that say the same, the first has said it.
     const sighting = lines.filter((line) => line !== episode.gist[0]?.line || line === places[0]?.line);
     if (sorts.of(sort) <= FEW) return [{ lines: [...sighting, ...linesOf(places.slice(0, 2))], worth: 1.2 }];
-    if (head.kind === "error") return isNewFile ? [{ lines, worth: 0.36 }] : [];
+
     const isSurveyable = sorts.of(sort) <= MANY;
     if (isNewFile && isSurveyable) return [{ lines, worth: 1 }];
+    if (head.kind === "error") return isNewFile ? [{ lines, worth: 0.36 }] : [];
     return isNewWording ? [{ lines, worth: isSurveyable ? 0.7 : 0.4 }] : [];
   });
 }

@@ -21,7 +21,7 @@ export interface Run {
 const COMMON = 8;
 const RARE = 3;
 const BAD_NEWS =
-  /\b[1-9]\d* (?:\w+ )?(?:fail|error|problem)|\b(?:fail\w*|errors?)[:=]?\s+[1-9]|FAIL|failures=/i;
+  /\b[1-9]\d* (?:\w+ )?(?:fail|error|problem|offense)|\b(?:[Ff]ail\w*|[Ee]rrors?)[:=]?\s*[1-9]|FAIL|^Failed!/;
 const TROUBLE =
   /\b(?:fail(?:s|ed|ure)?|errors?|cannot|can't|could not|unable|invalid|missing|denied|refused|unexpected|not found|mismatch|abort\w*|crash\w*|conflicts?|undefined|unknown)\b/i;
 const MEASURE = /\d%|\d +\| +\d|https?:\/\//;
