@@ -1,3 +1,4 @@
+import { prepareInChild } from "../adapters/process/prepare-apart.ts";
 import { SocketTransport } from "../adapters/socket/activation.ts";
 import { canonicalPath, makeFolderFor } from "../adapters/socket/address.ts";
 import { borrowedInput } from "../adapters/socket/borrowed-input.ts";
@@ -5,6 +6,7 @@ import { claimArchive } from "../adapters/socket/listener.ts";
 import { loadConfig } from "../adapters/config/load.ts";
 import { clock, environment, installation, provide } from "../container.ts";
 import { BrokerClient } from "../domain/broker/client.ts";
+import type { PrepareApart } from "../domain/broker/large-requests.ts";
 import { BROKER_LIMITS, type BrokerLimits } from "../domain/broker/limits.ts";
 import type { Route } from "../domain/broker/link.ts";
 import type { Config } from "../domain/config/config.ts";
@@ -24,6 +26,7 @@ export const archiveWriter = provide<ArchiveWriter>(
 
 export const bridgeInput = provide<AsyncIterable<Uint8Array>>(() => borrowedInput());
 export const brokerLimits = provide<BrokerLimits>(() => BROKER_LIMITS);
+export const apartPreparer = provide<PrepareApart>((services) => prepareInChild(services.get(installation)));
 export const pathCanonicalizer = provide<(path: string) => string>(() => canonicalPath);
 export const archiveFolderMaker = provide<(archive: string) => void>(() => makeFolderFor);
 export const archiveClaimer = provide<(archive: string) => Promise<Listener | undefined>>(

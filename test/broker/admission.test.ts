@@ -202,3 +202,16 @@ test("once a source is forgotten, the archive's own checks refuse its stale requ
   await world.pass();
   assert.match(client.acks[4].error, /already finished/);
 });
+
+test("a very large request is prepared apart, while others are served", async () => {
+  const world = worldWith({ inlineRequestBytes: 1000 }, { readMs: () => 5000 });
+  const large = rawClient(world).send(begin("large", 1000));
+  const invalid = rawClient(world).send({ ...begin("invalid", 1000), extra: 1 });
+  await world.pass();
+  rawClient(world).send(begin("small"));
+  await world.pass();
+  assert.deepEqual(committed(world), ["small"]);
+  await world.pass(5000);
+  assert.deepEqual([large.acks[0].ok, invalid.acks[0].error], [true, "invalid request: unknown field extra"]);
+  assert.equal([...world.disk.rows.payloads.values()].at(-1).rawBytes, 1002);
+});

@@ -37,7 +37,7 @@ test("a batch holds at most 8 MiB, and a larger request runs alone", async () =>
   const operations = [3, 3, 3, 9, 0].map((mebibytes, id) =>
     begin(`c${id}`, `${id}`.repeat(mebibytes * 2 ** 20)),
   );
-  assert.deepEqual(await batchSizes(operations), [2, 1, 1, 1]);
+  assert.deepEqual(await batchSizes(operations, { inlineRequestBytes: Infinity }), [2, 1, 1, 1]);
 });
 
 test("no acknowledgement, good or bad, is written before the commit, and nothing is encoded within it", async () => {

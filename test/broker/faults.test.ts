@@ -1,14 +1,16 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
+import { installationAt } from "../../src/adapters/process/installation.ts";
+import { prepareInChild } from "../../src/adapters/process/prepare-apart.ts";
 import { callOperations, wholeCall } from "../support/archive.ts";
 import { addressOf, signalBroker } from "../support/brokers.ts";
-import { sandbox, YARP } from "../support/sandbox.ts";
+import { ROOT, sandbox, YARP } from "../support/sandbox.ts";
 import {
   assertStored,
   assertVerifies,
@@ -197,4 +199,41 @@ test("a broker whose home was deleted exits by itself, and makes nothing anew", 
   rmSync(box.home, { recursive: true });
   await exit;
   assert.equal(existsSync(dirname(box.archive)), false);
+});
+
+test("a request that is prepared in another process is stored as if it were not", async (t) => {
+  const box = sandbox(t);
+  const [writer, call] = [writerIn(box), callOperations("a")];
+  const text = "é line\n".repeat(1_100_000);
+  const fullOutputPath = box.write("output", text);
+  for (const operation of [
+    call.begin(),
+    call.resultBefore({ result: { b: text, a: 1 }, fullOutputPath }),
+    call.resultText({ text }),
+  ]) {
+    await assertStored(writer, operation);
+  }
+  const digests = query(
+    box.archive,
+    "SELECT lower(hex(payload_sha256)) FROM snapshots WHERE subject != 'input' ORDER BY subject",
+  );
+  assert.deepEqual(
+    digests.flatMap(Object.values),
+    [JSON.stringify({ a: 1, b: text }), text, text].map((it) => hash("sha256", it)),
+  );
+  assertVerifies(box);
+});
+
+test("a preparing process that dies, or is no longer wanted, costs only its own request", async (t) => {
+  const [frame, real] = [Buffer.from("{}"), installationAt(ROOT)];
+  const missing = prepareInChild({ ...real, root: sandbox(t).home })(
+    frame,
+    "write",
+    new AbortController().signal,
+  );
+  assert.equal(
+    (await missing).refusal.error,
+    "cannot prepare a request of 2 bytes: its process ended with 1",
+  );
+  assert.match((await prepareInChild(real)(frame, "write", AbortSignal.abort())).refusal.error, /aborted/);
 });

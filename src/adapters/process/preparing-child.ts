@@ -4,7 +4,7 @@ import { readFrames } from "../../domain/broker/frames.ts";
 import { spoolReader } from "../fs/spool-reader.ts";
 import { payloadEncoder } from "../payload/encoder.ts";
 
-/** The program that `preparingChild` runs: one frame on stdin, one message back. */
+/** The program that `prepareInChild` runs: one frame on stdin, one message back. */
 export async function main(): Promise<void> {
   const purpose = process.argv[2] === "write" ? "write" : "ingest";
   const preparer = { encoder: payloadEncoder, spools: spoolReader() };

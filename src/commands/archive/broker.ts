@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { clock, environment, installation, type Services, terminal } from "../../container.ts";
 import {
+  apartPreparer,
   archiveClaimer,
   archiveFolderMaker,
   brokerLimits,
@@ -64,6 +65,7 @@ async function serve(archive: string, services: Services): Promise<void> {
     listener,
     store: await openForBroker(listener, services.get(archiveOpener), services.get(clock)),
     preparer: services.get(preparer),
+    prepareApart: services.get(apartPreparer),
     clock: services.get(clock),
     limits: services.get(brokerLimits),
     keepDays: () => keepDaysOf(listener.archive, services),

@@ -6,6 +6,7 @@ import { messageOf } from "../errors.ts";
 import { Admission } from "./admission.ts";
 import type { Writing } from "./batcher.ts";
 import type { Job } from "./job.ts";
+import type { PrepareApart } from "./large-requests.ts";
 import type { BrokerLimits } from "./limits.ts";
 import { Peer, type Reception } from "./peer.ts";
 import { failure, type Failure, type Hello } from "./protocol.ts";
@@ -22,6 +23,7 @@ export interface BrokerParts {
   readonly listener: Listener;
   readonly store: ArchiveStore;
   readonly preparer: Preparer;
+  readonly prepareApart: PrepareApart;
   readonly clock: Clock;
   readonly limits: BrokerLimits;
   /** Asked anew each time, so that switching it off needs no restart. */
@@ -35,6 +37,7 @@ export class Broker implements Reception, Writing {
   readonly clock: Clock;
   readonly limits: BrokerLimits;
   readonly admission: Admission;
+  readonly prepareApart: PrepareApart;
   readonly #parts: BrokerParts;
   readonly #writer: Writer;
   readonly #peers = new Set<Peer>();
@@ -54,6 +57,7 @@ export class Broker implements Reception, Writing {
     this.store = parts.store;
     this.clock = parts.clock;
     this.limits = parts.limits;
+    this.prepareApart = parts.prepareApart;
     this.admission = new Admission(parts.limits, parts.clock);
     this.#writer = new Writer(this, parts.preparer);
     this.#lastUsedAt = parts.clock.monotonic();

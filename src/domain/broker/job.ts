@@ -1,10 +1,13 @@
 import type { Acknowledgement } from "../../ports/archive-writer.ts";
 import type { ArchiveOperation } from "../archive/operations.ts";
+import type { Prepared } from "../archive/prepare.ts";
 import { failure, type Failure } from "./protocol.ts";
 
 /** An admitted request. */
 export interface Job {
   readonly operation: ArchiveOperation;
+  /** If that was done along with its decoding. */
+  readonly prepared?: Prepared;
   readonly source: string;
   readonly sequence: number;
   /** On the monotonic clock. */

@@ -18,6 +18,8 @@ export interface BrokerLimits {
   readonly admittedBytes: number;
   /** How long a large request may stop arriving while another needs its room. */
   readonly stallMs: number;
+  /** A larger request is parsed and prepared outside the broker. */
+  readonly inlineRequestBytes: number;
   readonly rememberedSources: number;
   readonly batchRequests: number;
   readonly batchBytes: number;
@@ -30,6 +32,7 @@ export const BROKER_LIMITS: BrokerLimits = {
   smallRequestBytes: MIB / 4,
   admittedBytes: MAX_FRAME_BYTES,
   stallMs: 250,
+  inlineRequestBytes: 8 * MIB,
   rememberedSources: 4096,
   batchRequests: 32,
   batchBytes: 8 * MIB,

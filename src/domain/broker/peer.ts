@@ -7,15 +7,17 @@ import { validate as validateEnvelope } from "./envelope.validator.cjs";
 import { encodeFrame, FrameReader } from "./frames.ts";
 import { validate as validateHello } from "./hello.validator.cjs";
 import type { Job } from "./job.ts";
+import type { PrepareApart, PreparedRequest } from "./large-requests.ts";
 import { type BrokerLimits, MAX_FRAME_BYTES, MAX_MESSAGE_BYTES } from "./limits.ts";
 import { checked, failure, type Failure, type Hello, parseJson, type Reply } from "./protocol.ts";
-import { decodeRequest } from "./requests.ts";
+import { decodeRequest, type Purpose } from "./requests.ts";
 
 /** What a peer needs of the broker. */
 export interface Reception {
   readonly clock: Clock;
   readonly limits: BrokerLimits;
   readonly admission: Admission;
+  readonly prepareApart: PrepareApart;
   /** Answers a hello, and says whether requests may follow. */
   greet(peer: Peer, hello: Hello): boolean;
   submit(job: Job): void;
@@ -42,10 +44,11 @@ export class Peer implements Applicant {
   readonly #frames = new FrameReader();
   #state: State = "hello";
   #source = "";
-  #purpose: "write" | "ingest" = "write";
+  #purpose: Purpose = "write";
   #sequence = 0;
   #expiresAt = 0;
   #body: Buffer | undefined;
+  #preparation: AbortController | undefined;
   #isAdvancing = false;
   #isPaused = false;
   #madeProgress = false;
@@ -68,6 +71,7 @@ export class Peer implements Applicant {
     const isWorking = this.#state === "working";
     this.#state = "closed";
     this.#connection.close();
+    this.#preparation?.abort();
     if (!isWorking) this.#reception.admission.leave(this);
     this.#reception.left(this);
   }
@@ -156,10 +160,20 @@ export class Peer implements Applicant {
   #submit(frame: Uint8Array): void {
     this.#body = undefined;
     this.#state = "working";
-    const request = decodeRequest(frame, this.#purpose);
+    const { limits, prepareApart } = this.#reception;
+    if (frame.length <= limits.inlineRequestBytes) return this.#handOver(decodeRequest(frame, this.#purpose));
+    this.#preparation = new AbortController();
+    void prepareApart(frame, this.#purpose, this.#preparation.signal).then((request) => {
+      this.#preparation = undefined;
+      this.#handOver(request);
+    });
+  }
+
+  #handOver(request: PreparedRequest): void {
     if ("refusal" in request) return this.#answer(request.refusal, request.requestId);
     this.#reception.submit({
       operation: request.operation,
+      prepared: request.prepared,
       source: this.#source,
       sequence: this.#sequence,
       expiresAt: this.#expiresAt,

@@ -65,7 +65,7 @@ export class Writer {
   #prepare(job: Job, operation: CaptureOperation): void {
     const reject = (error: unknown): void => job.finish(failure("rejected", messageOf(error)));
     try {
-      const prepared = prepare(operation, this.#preparer);
+      const prepared = job.prepared ?? prepare(operation, this.#preparer);
       if (prepared instanceof Promise) prepared.then((ready) => this.#batcher.add(job, ready), reject);
       else this.#batcher.add(job, prepared);
     } catch (error) {

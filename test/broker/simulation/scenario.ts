@@ -32,6 +32,7 @@ export async function simulate(seed, domain) {
     admittedRequests: pick(1, 2, 256),
     smallRequestBytes: SMALL_BYTES,
     admittedBytes: pick(3000, 2 ** 20),
+    inlineRequestBytes: pick(SMALL_BYTES, 2 ** 23),
     rememberedSources: pick(1, 4096),
     batchRequests: pick(1, 3, 32),
     batchBytes: pick(500, 2 ** 23),

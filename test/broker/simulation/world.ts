@@ -1,5 +1,6 @@
 // A machine in memory: time, sockets and processes, around the real broker and client.
 import { setImmediate as settle } from "node:timers/promises";
+import { decodeAndPrepare } from "../../../src/domain/broker/large-requests.ts";
 import { BROKER_LIMITS } from "../../../src/domain/broker/limits.ts";
 import { fakeDisk, fakePreparer, fakeStore } from "../../support/fake-store.ts";
 
@@ -174,6 +175,10 @@ export class World {
       },
       store: { ...store, isAtPath: () => (this.onStore("isAtPath", process), process.isAtPath) },
       preparer: this.#preparerOf(process),
+      prepareApart: (frame, purpose) =>
+        new Promise((resolve) => this.timeline.add(this.readMs(), resolve, process)).then(() =>
+          decodeAndPrepare(frame, purpose, this.#preparerOf(process)),
+        ),
       clock: this.timeline.clockOf(process),
       limits: this.limits,
       keepDays: () => this.keepDays,
