@@ -212,6 +212,6 @@ test("a very large request is prepared apart, while others are served", async ()
   await world.pass();
   assert.deepEqual(committed(world), ["small"]);
   await world.pass(5000);
-  assert.deepEqual([large.acks[0].ok, invalid.acks[0].error], [true, "invalid request: unknown field extra"]);
+  assert.deepEqual([large.acks[0].ok, invalid.acks[0].error], [true, "invalid request: unknown key extra"]);
   assert.equal([...world.disk.rows.payloads.values()].at(-1).rawBytes, 1002);
 });

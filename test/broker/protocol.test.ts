@@ -48,9 +48,9 @@ test("every operation goes to the broker, and its acknowledgement comes back", a
 test("an invalid request is refused by the name of its field, with none of its values", () => {
   const cases = [
     [a.begin({ operation: "SECRET" }), "unknown operation"],
-    [a.begin({ extra: "SECRET" }), "unknown field extra"],
+    [a.begin({ extra: "SECRET" }), "unknown key extra"],
     [a.begin({ inputAfter: undefined }), "inputAfter is missing"],
-    [a.begin({ call: { toolName: undefined } }), "call/toolName is missing"],
+    [a.begin({ call: { toolName: undefined } }), "call.toolName is missing"],
     [a.begin({ schemaVersion: 2 }), "schemaVersion must be 1"],
     [a.begin({ capturedAtMs: 1.5 }), "capturedAtMs must be integer"],
     [a.begin({ requestId: -1 }), "requestId must be >= 0"],
@@ -89,7 +89,7 @@ test("a handshake of another schema, archive or shape is refused", async () => {
     [{ schema: "yarp.archive-broker.v2" }, /schema must be yarp.archive-broker.v1/],
     [{ archive: "/other" }, /serves another archive/],
     [{ source: "" }, /source must match/],
-    [{ extra: 1 }, /unknown field extra/],
+    [{ extra: 1 }, /unknown key extra/],
   ];
   for (const [hello, reason] of cases) {
     const client = rawClient(world, hello).send(a.begin());

@@ -1,17 +1,10 @@
 import type { Clock } from "../../ports/clock.ts";
 import type { Connection, Transport } from "../../ports/transport.ts";
 import { messageOf } from "../errors.ts";
+import { checked } from "../validation.ts";
 import { encodeFrame, FrameReader } from "./frames.ts";
 import { MAX_MESSAGE_BYTES, START_MS } from "./limits.ts";
-import {
-  checked,
-  failure,
-  type Failure,
-  HANDSHAKE_SCHEMA,
-  type Hello,
-  parseJson,
-  type Reply,
-} from "./protocol.ts";
+import { failure, type Failure, HANDSHAKE_SCHEMA, type Hello, parseJson, type Reply } from "./protocol.ts";
 import { validate } from "./reply.validator.cjs";
 
 /** How a client reaches one archive's broker. */
@@ -57,7 +50,7 @@ export class Link {
       try {
         const frame = this.#frames.next(MAX_MESSAGE_BYTES);
         if (frame === undefined) return;
-        reply = checked("reply from the archive broker", parseJson(frame.toString()), validate);
+        reply = checked(validate, parseJson(frame.toString()), "reply from the archive broker");
       } catch (error) {
         reply = { acknowledgement: failure("unavailable", messageOf(error)) };
       }

@@ -2,6 +2,7 @@ import type { Acknowledgement } from "../../ports/archive-writer.ts";
 import type { Clock } from "../../ports/clock.ts";
 import type { Connection } from "../../ports/transport.ts";
 import { messageOf } from "../errors.ts";
+import { checked } from "../validation.ts";
 import type { Admission, Applicant } from "./admission.ts";
 import { validate as validateEnvelope } from "./envelope.validator.cjs";
 import { encodeFrame, FrameReader } from "./frames.ts";
@@ -9,7 +10,7 @@ import { validate as validateHello } from "./hello.validator.cjs";
 import type { Job } from "./job.ts";
 import type { PrepareApart, PreparedRequest } from "./large-requests.ts";
 import { type BrokerLimits, MAX_FRAME_BYTES, MAX_MESSAGE_BYTES } from "./limits.ts";
-import { checked, failure, type Failure, type Hello, parseJson, type Reply } from "./protocol.ts";
+import { failure, type Failure, type Hello, parseJson, type Reply } from "./protocol.ts";
 import { decodeRequest, type Purpose } from "./requests.ts";
 
 /** What a peer needs of the broker. */
@@ -127,9 +128,9 @@ export class Peer implements Applicant {
     if (frame === undefined) return false;
     if (isRequest) this.#submit(frame);
     else if (this.#state === "hello")
-      this.#greet(checked("handshake", parseJson(frame.toString()), validateHello));
+      this.#greet(checked(validateHello, parseJson(frame.toString()), "handshake"));
     else {
-      const { sequence, deadlineMs } = checked("envelope", parseJson(frame.toString()), validateEnvelope);
+      const { sequence, deadlineMs } = checked(validateEnvelope, parseJson(frame.toString()), "envelope");
       this.#sequence = sequence;
       this.#expiresAt = this.#reception.clock.monotonic() + deadlineMs;
       this.#state = "request";

@@ -1,4 +1,3 @@
-import type { ErrorObject, ValidateFunction } from "ajv";
 import type { Acknowledgement } from "../../ports/archive-writer.ts";
 import type { ArchiveOperation } from "../archive/operations.ts";
 import { YarpError } from "../errors.ts";
@@ -23,23 +22,6 @@ export function parseJson(text: string): unknown {
     // The parser's own message quotes the text.
     throw new YarpError("data", "the frame is not valid JSON");
   }
-}
-
-/** Throws a `YarpError` that names the field at fault, and no value. */
-export function checked<T>(what: string, value: unknown, validate: ValidateFunction<T>): T {
-  if (validate(value)) return value;
-  throw new YarpError("data", `invalid ${what}: ${describe(validate.errors?.[0])}`);
-}
-
-function describe(error: ErrorObject | undefined): string {
-  const { keyword, instancePath = "", message = "", params = {} } = error ?? {};
-  const field = (name: unknown): string => `${instancePath}/${String(name).slice(0, 40)}`.slice(1);
-  if (keyword === "discriminator") return "unknown operation";
-  if (keyword === "required") return `${field(params.missingProperty)} is missing`;
-  if (keyword === "additionalProperties") return `unknown field ${field(params.additionalProperty)}`;
-  const allowed: unknown = params.allowedValue ?? params.allowedValues;
-  const need = allowed === undefined ? message : `must be ${[allowed].flat().map(String).join(" or ")}`;
-  return `${instancePath.slice(1) || "it"} ${need}`;
 }
 
 /** Operations with one key are applied one at a time, in order. */

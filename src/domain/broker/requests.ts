@@ -1,6 +1,7 @@
 import type { ArchiveOperation, IngestOperation } from "../archive/operations.ts";
 import { messageOf, YarpError } from "../errors.ts";
-import { checked, failure, type Failure, parseJson } from "./protocol.ts";
+import { checked } from "../validation.ts";
+import { failure, type Failure, parseJson } from "./protocol.ts";
 import { validate } from "./request.validator.cjs";
 
 const INGEST_OPERATIONS: Readonly<Record<IngestOperation["operation"], true>> = {
@@ -30,7 +31,7 @@ export function decodeRequest(frame: Uint8Array, purpose: Purpose): DecodedReque
     if (purpose === "write" && fields?.operation === "begin_call" && !("inputAfter" in fields)) {
       fields.inputAfter = fields.inputBefore;
     }
-    const operation = checked("request", fields, validate);
+    const operation = checked(validate, fields, "request");
     if (purpose === "ingest" && !(operation.operation in INGEST_OPERATIONS)) {
       throw new YarpError("data", "invalid request: unknown operation");
     }
