@@ -32,7 +32,7 @@ describe("Claude Code after 'yarp install', from a folder with an awkward name",
   after(box.dispose);
   before(async () => {
     prepared(box, ALL_ALLOWED, copyOfYarp(box, AWKWARD).yarp);
-    for (let at = 0; at < 400; at++) box.write(`project/many/${"long-name-".repeat(6)}${at}.txt`, "x");
+    for (let at = 0; at < 1300; at++) box.write(`project/many/${"long-name-".repeat(6)}${at}.txt`, "x");
     const lab = { command: process.execPath, args: [join(import.meta.dirname, "mcp-server.ts")] };
     const image = { type: "image", data: PIXEL, mimeType: "image/png" };
     const turns = [
