@@ -81,7 +81,7 @@ test("field report: the archive's size is shown, and so is a broker of another v
   assert.equal((await writer.send(callOperations("1").begin(), 60_000)).ok, true);
   const { faults, archive, broker } = await doctor(box);
   assert.deepEqual(faults, []);
-  assert.match(archive.detail, /: [\d.]+ ?[KM]i?B, private/);
+  assert.match(archive.detail, /: [\d.]+ [kM]B, private/);
   assert.match(broker.detail, /^version \d.*process \d+$/);
 
   const config = () => ({ archive: { enabled: true, path: box.archive } });
