@@ -89,6 +89,11 @@ await Promise.all([
   ),
   bundle("cli.cjs", oclifEntry(), { format: "cjs" }),
   ...PER_CALL_COMMANDS.map((name) => bundle(bundleName(name), perCallEntry(name), { format: "cjs" })),
+  bundle(
+    "preparing-child.cjs",
+    `import { main } from ${sourceOf("src/adapters/process/preparing-child.ts")}; void main();`,
+    { format: "cjs" },
+  ),
   hookBundle("pi.js", "default", "hooks/pi/index.ts"),
   hookBundle("opencode.js", "default", "hooks/opencode/index.ts"),
   hookBundle("claude-code-mod.js", "register", "hooks/claude-code/mod.ts", { sourcemap: false }),
