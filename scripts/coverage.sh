@@ -1,0 +1,6 @@
+#!/bin/sh
+# Runs the tests again with line coverage, over every process that they start, and fails under 85%.
+set -eu
+node scripts/build.ts --for-coverage
+trap 'node scripts/build.ts' EXIT
+c8 node --test --test-concurrency=2 --test-timeout=300000 --test-reporter=dot 'test/**/*.test.ts'
