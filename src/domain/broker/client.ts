@@ -2,6 +2,7 @@ import type { Acknowledgement, ArchiveWriter } from "../../ports/archive-writer.
 import type { ArchiveOperation } from "../archive/operations.ts";
 import { type ReplayPolicy, replayPolicyOf } from "../archive/replay-policy.ts";
 import { messageOf } from "../errors.ts";
+import { Alarm } from "./alarm.ts";
 import { encodeFrame } from "./frames.ts";
 import { BROKER_LIMITS, MAX_DEADLINE_MS, MAX_FRAME_BYTES } from "./limits.ts";
 import { Link, openLink, type Route } from "./link.ts";
@@ -20,12 +21,14 @@ interface Request {
   readonly isSlow: boolean;
 }
 
-interface Pending extends Request {
+interface Pending {
+  readonly request: Request;
   readonly sequence: number;
+  readonly allowedMs: number;
   readonly expiresAt: number;
   /** Where it was sent, while its reply is awaited. */
-  link?: Link;
-  answer(reply: Reply): void;
+  link: Link | undefined;
+  readonly answer: (reply: Reply) => void;
 }
 
 /** The one client of the broker, and the only owner of reconnect and replay. */
@@ -38,6 +41,8 @@ export class BrokerClient implements ArchiveWriter {
   readonly #ready: Pending[] = [];
   readonly #sent = new Set<Pending>();
   readonly #idleLinks: Link[] = [];
+  /** All that keeps the process alive. */
+  readonly #alarm: Alarm;
   #sequence = 0;
   #isOpening = false;
   #wantsLink = false;
@@ -46,6 +51,7 @@ export class BrokerClient implements ArchiveWriter {
 
   constructor(route: Route, purpose: Purpose = "write") {
     this.#route = route;
+    this.#alarm = new Alarm(route.clock, () => this.#expireOverdue());
     this.#identity = { source: Math.random().toString(36).slice(2).padEnd(1, "0"), purpose };
   }
 
@@ -74,25 +80,16 @@ export class BrokerClient implements ArchiveWriter {
   async close(): Promise<void> {
     while (this.#calls.size > 0) await new Promise<void>((resolve) => this.#onDrained.push(resolve));
     this.#wantsLink = false;
+    this.#alarm.cancel();
     for (const link of this.#idleLinks.splice(0)) link.close();
   }
 
-  #submit(request: Request, deadlineMs: number, resolve: (reply: Reply) => void): void {
-    if (this.#mismatch !== undefined) return resolve({ acknowledgement: this.#mismatch });
-    const { clock } = this.#route;
+  #submit(request: Request, deadlineMs: number, answer: Pending["answer"]): void {
+    if (this.#mismatch !== undefined) return answer({ acknowledgement: this.#mismatch });
     const allowedMs = Math.min(deadlineMs, MAX_DEADLINE_MS);
-    const pending: Pending = {
-      ...request,
-      sequence: ++this.#sequence,
-      expiresAt: clock.monotonic() + allowedMs,
-      answer(reply) {
-        cancelTimer();
-        resolve(reply);
-      },
-    };
-    // This timer is all that keeps the process alive. If the host itself was the one held up, the next turn
-    // first reads the acknowledgement.
-    const cancelTimer = clock.after(allowedMs, () => clock.nextTurn(() => this.#expire(pending, allowedMs)));
+    const expiresAt = this.#route.clock.monotonic() + allowedMs;
+    const pending = { request, sequence: ++this.#sequence, allowedMs, expiresAt, link: undefined, answer };
+    this.#alarm.ringBy(expiresAt);
     const earlier = this.#calls.get(request.orderKey);
     if (earlier !== undefined) return void earlier.push(pending);
     this.#calls.set(request.orderKey, [pending]);
@@ -103,7 +100,7 @@ export class BrokerClient implements ArchiveWriter {
 
   #dispatch(): void {
     while (this.#ready.length > 0 && this.#sent.size < MAX_LINKS) {
-      const at = this.#ready.findIndex(({ isSlow }) => !isSlow || this.#hasRoomForSlow());
+      const at = this.#ready.findIndex(({ request }) => !request.isSlow || this.#hasRoomForSlow());
       const pending = this.#ready[at];
       if (pending === undefined) return;
       const link = this.#idleLinks.pop();
@@ -115,7 +112,7 @@ export class BrokerClient implements ArchiveWriter {
   }
 
   #hasRoomForSlow(): boolean {
-    return Array.from(this.#sent).filter(({ isSlow }) => isSlow).length < MAX_SLOW_LINKS;
+    return Array.from(this.#sent).filter(({ request }) => request.isSlow).length < MAX_SLOW_LINKS;
   }
 
   #open(): void {
@@ -135,12 +132,13 @@ export class BrokerClient implements ArchiveWriter {
     if (cause.cause === "version-mismatch") this.#mismatch = cause;
     // The links that we have will do, if slowly.
     else if (this.#sent.size > 0) return;
-    const stranded = this.#ready.flatMap(({ orderKey }) => this.#calls.get(orderKey) ?? []);
+    const stranded = this.#ready.flatMap(({ request }) => this.#calls.get(request.orderKey) ?? []);
     for (const pending of stranded) this.#settle(pending, { acknowledgement: cause });
   }
 
   #transmit(pending: Pending, link: Link): void {
-    const { sequence, body, expiresAt } = pending;
+    const { sequence, request, expiresAt } = pending;
+    const { body, policy } = request;
     const deadlineMs = Math.max(0, Math.ceil(expiresAt - this.#route.clock.monotonic()));
     const envelope: Envelope = { sequence, deadlineMs };
     pending.link = link;
@@ -152,35 +150,49 @@ export class BrokerClient implements ArchiveWriter {
       if (isAnswer) this.#idleLinks.push(link);
       else link.close();
       if (isAnswer) this.#settle(pending, reply);
-      else if (pending.policy === "SafeReplay") this.#ready.unshift(pending);
+      else if (policy === "SafeReplay") this.#ready.unshift(pending);
       else this.#settle(pending, { acknowledgement: unknownOutcome() });
       this.#dispatch();
     });
   }
 
-  #expire(pending: Pending, allowedMs: number): void {
+  #expireOverdue(): void {
+    const now = this.#route.clock.monotonic();
+    for (const pending of Array.from(this.#calls.values()).flat()) {
+      if (pending.expiresAt > now) this.#alarm.ringBy(pending.expiresAt);
+      else this.#expire(pending);
+    }
+    this.#dispatch();
+  }
+
+  #expire(pending: Pending): void {
     const wasSent = this.#sent.delete(pending);
     // Hanging up withdraws the request, unless the broker has begun on it.
     pending.link?.close();
     const acknowledgement =
-      wasSent && pending.policy === "UnknownOnDisconnect"
+      wasSent && pending.request.policy === "UnknownOnDisconnect"
         ? unknownOutcome()
-        : failure("deadline", `the archive broker did not acknowledge within ${Math.round(allowedMs)} ms`);
+        : failure(
+            "deadline",
+            `the archive broker did not acknowledge within ${Math.round(pending.allowedMs)} ms`,
+          );
     this.#settle(pending, { acknowledgement });
-    this.#dispatch();
   }
 
   #settle(pending: Pending, reply: Reply): void {
-    const queue = this.#calls.get(pending.orderKey) ?? [];
+    const queue = this.#calls.get(pending.request.orderKey) ?? [];
     const at = queue.indexOf(pending);
     if (at < 0) return;
     queue.splice(at, 1);
     const waitingAt = this.#ready.indexOf(pending);
     if (waitingAt >= 0) this.#ready.splice(waitingAt, 1);
-    if (queue[0] === undefined) this.#calls.delete(pending.orderKey);
+    if (queue[0] === undefined) this.#calls.delete(pending.request.orderKey);
     else if (at === 0) this.#ready.push(queue[0]);
     pending.answer(reply);
-    if (this.#calls.size === 0) for (const drained of this.#onDrained.splice(0)) drained();
+    if (this.#calls.size > 0) return;
+    // A bridge lives until it is closed in any case, and a new timer for each frame is a tenth of its work.
+    if (this.#identity.purpose === "write") this.#alarm.cancel();
+    while (this.#onDrained.length > 0) this.#onDrained.pop()?.();
   }
 }
 
