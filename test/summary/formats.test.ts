@@ -67,7 +67,7 @@ Actual:   42
       `/app/F${n}.cs(3,9): warning CS0168: The variable 'v${n}' is declared but never used [/app/a.csproj]`,
     "/app/Sum.cs(8,2): error CS0103: The name 'totl' does not exist in the current context [/app/a.csproj]",
   );
-  assertShows(shorten(build, typed("build"), FAILED), "Sum.cs(8,2)", "'totl'", "[yarp: 300 like this]");
+  assertShows(shorten(build, typed("build"), FAILED), "Sum.cs(8,2)", "'totl'", "[yarp: 150 like this]");
 });
 
 test("a CI log names the step of a failure and drops the prefix from its other lines", () => {
@@ -175,4 +175,42 @@ test("a file view outlines declarations, headings, or a log's failures", () => {
   const text = shorten(log, viewOf("server.log"));
   assertShows(text, "L151: 10:00:01 ERROR TypeError", "L152: at f (/app/f.js:3:1)");
   assertHides(text, "served 70");
+});
+
+test("a task runner's label on every line hides nothing", () => {
+  const output = amid(
+    (n) => `ok ${n} - fine`,
+    "not ok 151 - sums\n#   at t/sum.t line 9.\n#          got: '41'",
+  );
+  for (const label of ["@app/core:test: ", "packages/core test: ", "[core] ", "core-1  | "]) {
+    const text = shorten(output.replace(/^(?=.)/gm, label), typed("test"), FAILED);
+    assertShows(text, `${label}not ok 151`, "sum.t line 9", "got: '41'");
+    assert.ok(text.length < 700, text);
+  }
+});
+
+test("indented JSON shows the record with a rare value whole", () => {
+  const record = (n) => ({ type: n === 90 ? "fatal" : "style", line: n, text: `finding ${n}` });
+  const json = JSON.stringify(
+    Array.from({ length: 200 }, (_, n) => record(n)),
+    null,
+    2,
+  );
+  assertShows(
+    shorten(json, CAP),
+    '  {\n    "type": "fatal",\n    "line": 90,\n    "text": "finding 90"\n  },',
+  );
+});
+
+test("a log with patches keeps every commit, and a status every unmerged file", () => {
+  const commit = (n) =>
+    `commit ${String(n).repeat(40)}\nAuthor: A\n\n    Change ${n}\n\ndiff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n${rows(150, (m) => `+let valueOf${n}${m};`)}`;
+  assertShows(shorten(rows(5, commit), typed("log")), "Change 1", "Change 2", "Change 3", "Change 4");
+  assertShows(
+    shorten(
+      amid((n) => `M  src/some/long/folder/file${n}.c`, "UU src/some/long/folder/sum.c"),
+      CAP,
+    ),
+    "UU src",
+  );
 });

@@ -87,7 +87,8 @@ function assertFaithful(text, source, isView) {
       assert.equal(gap[0], next, row);
       next = gap[1] + 1;
     } else if (listed) {
-      assert.ok(listed[1] >= gap[0] && listed[1] <= gap[1], row);
+      if (Number(listed[1]) === next) next++;
+      else assert.ok(listed[1] >= gap[0] && listed[1] <= gap[1], row);
       assert.ok(visible(listed[1]).includes(listed[2]), row);
     } else if (!/^\[yarp: (?:outline|end of|omitted parts|omitted no)/.test(row)) {
       const whole = isView ? lines[next - 1] : visible(next);

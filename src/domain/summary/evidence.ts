@@ -4,6 +4,7 @@ import { FILL, indexEdges, runEdges, sureLines, textEdges, viewEdges } from "./e
 import { commitPicks } from "./formats/commits.ts";
 import { diffPicks } from "./formats/diff.ts";
 import { FEW } from "./formats/findings.ts";
+import { oddRecordPicks } from "./formats/json.ts";
 import { listingPicks } from "./formats/listing.ts";
 import { looksLikeDocument, outlinePicks } from "./formats/outline.ts";
 import { diagnosticLines, isMostlyRun, readRun, runPicks, withoutRoutine } from "./formats/run.ts";
@@ -16,7 +17,8 @@ import type { Terms } from "./terms.ts";
 import type { Outcome, RuleLimits } from "./treatment.ts";
 
 const USUAL_BYTES = DEFAULT_OUTPUT_LIMITS.cap_bytes;
-const MAY_BE_LOG = /\.(?:log|out|output|txt|jsonl)$|(?:^|\/)[^.]*$|\.log\./;
+const IS_LOG = /\.(?:log(?:\.\d+)?|out|output)$/;
+const MAY_BE_LOG = /\.(?:txt|jsonl)$|(?:^|\/)[^./]*$/;
 const LETTER = /\p{L}/u;
 
 export function picksFor(lines: readonly Line[], terms: Terms, outcome: Outcome): Pick[] {
@@ -47,11 +49,11 @@ function outputPicks(
   const linesIn = (format: Part["format"]): Line[] =>
     parts.flatMap((part) => (part.format === format ? part.lines : []));
   const [text, diff] = [linesIn("text"), linesIn("diff")];
-  const commits = commitPicks(text, FILL);
+  const commits = commitPicks(text, diff.length > 0 ? 1.9 : FILL);
   const isTyped = kind === "summary" && mayRun;
   const expectsRun = mayRun || outcome === "failure";
   const run = expectsRun || (commits.length === 0 && !looksLikeDocument(text)) ? readRun(text) : undefined;
-  const isUnderstood = run !== undefined && (isTyped || isMostlyRun(run));
+  const isUnderstood = run !== undefined && (isTyped || isMostlyRun(run, outcome));
 
   let edges: Pick[];
   if (isUnderstood && text.length * 2 > lines.length) {
@@ -64,6 +66,7 @@ function outputPicks(
   const picks = [
     ...edges,
     ...commits,
+    ...oddRecordPicks(text),
     ...diffPicks(diff, shown, FILL),
     ...searchPicks(linesIn("search"), shown, FILL),
     ...listingPicks(linesIn("listing"), 0.6),
@@ -77,9 +80,13 @@ function outputPicks(
 
 /** One gap, whatever is shown of it being an outline. A log is outlined by its failures. */
 function viewPicks(lines: readonly Line[], path: string, budget: number): Pick[] {
-  const run = MAY_BE_LOG.test(path) && !looksLikeDocument(lines) ? readRun(lines) : undefined;
-  if (run && isMostlyRun(run)) {
-    const inside = runPicks(run, "unknown", budget).map((pick) => ({ ...pick, listed: true }));
+  const run =
+    (IS_LOG.test(path) || MAY_BE_LOG.test(path)) && !looksLikeDocument(lines) ? readRun(lines) : undefined;
+  if (run && isMostlyRun(run, IS_LOG.test(path) ? "failure" : "unknown")) {
+    const inside = [...runPicks(run, "unknown", budget), ...oddRecordPicks(lines)].map((pick) => ({
+      ...pick,
+      listed: true,
+    }));
     return [...viewEdges(lines, budget, 0.05, 0.12), ...inside];
   }
   const edges = viewEdges(lines, budget);

@@ -13,6 +13,8 @@ export interface Line {
   readonly text: string;
   /** Bytes gone from the middle of a line that was too long to hold. */
   readonly droppedBytes: number;
+  /** How much of the text is a label that a CI system or task runner put before it. */
+  labelLength: number;
   before: Line | undefined;
   after: Line | undefined;
 }
@@ -27,12 +29,15 @@ export interface Sample {
 /** Patterns see only this much of a line, which bounds their cost. */
 const EXAMINED_CHARS = 400;
 
-export function opening(line: Line): string {
-  return line.text.length > EXAMINED_CHARS ? line.text.slice(0, EXAMINED_CHARS) : line.text;
+/** The start of what the tool itself printed. */
+export function opening({ text, labelLength }: Line): string {
+  return text.length > EXAMINED_CHARS || labelLength > 0
+    ? text.slice(labelLength, labelLength + EXAMINED_CHARS)
+    : text;
 }
 
 export function isBlank(line: Line): boolean {
-  return line.text.trim() === "";
+  return opening(line).trim() === "";
 }
 
 export function indentOf(text: string): number {

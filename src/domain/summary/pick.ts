@@ -9,7 +9,7 @@ export interface Pick {
    */
   readonly worth: number;
   /** Longer lines are cut to this many bytes. */
-  readonly width?: number;
+  readonly width?: number | undefined;
   /** Shown inside a gap, after its number, which is cheaper for scattered lines than a gap on each side. */
   readonly listed?: boolean;
   /** The pick makes sense only if this line is shown. */

@@ -1,7 +1,7 @@
 import { headWithin, tailWithin } from "../recovery/clip.ts";
 import { printable } from "../text/control-codes.ts";
 import { gutterOf } from "./formats/gutter.ts";
-import { withoutStepPrefix } from "./formats/ci-log.ts";
+import { withoutStepPrefix } from "./formats/labels.ts";
 import type { Line } from "./line.ts";
 import { DEFAULT_WIDTH, LEAST_WIDTH, type Pick } from "./pick.ts";
 

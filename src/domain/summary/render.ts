@@ -1,7 +1,7 @@
 import type { Completeness, SourceName } from "../archive/model.ts";
 import type { RecoveryLimits } from "../recovery/limits.ts";
 import { readCommand } from "../recovery/read.ts";
-import { withoutStepPrefix } from "./formats/ci-log.ts";
+import { isInStep } from "./formats/labels.ts";
 import { type Line, opening, type Sample } from "./line.ts";
 import type { View } from "./quotation.ts";
 import { readableRanges } from "./ranges.ts";
@@ -29,7 +29,10 @@ export function render(sample: Sample, shown: Selection, setting: Setting): stri
   const pieces: (string | Gap)[] = [];
   let [next, entries, omitted] = [1, [] as string[], sample.totalLines];
   const closeGap = (to: number): void => {
-    if (to >= next) pieces.push({ from: next, to, entries });
+    // Where every line is listed there is no gap to mark.
+    if (entries.length > 0 && entries.length === to - next + 1 && !setting.view)
+      pieces.push(entries.join("\n"));
+    else if (to >= next) pieces.push({ from: next, to, entries });
     entries = [];
   };
   for (const line of sample.lines) {
@@ -91,17 +94,19 @@ function recoveryText(sample: Sample, shown: Selection, gap: Gap | undefined, se
   if (view && !isReached) commands.push(`and so on to line ${to}`);
   if (!view || !isReached) commands.push(`yarp search ${ref} '${samplePattern(missing)}'`);
   const warnings = setting.completeness === "incomplete" ? ["the source is incomplete"] : [];
-  if (!view && [...shown.keys()].some((line) => withoutStepPrefix(line) !== line.text))
-    warnings.push("each step is named on its first line only");
+  if ([...shown.keys()].some(isInStep)) warnings.push("each step is named on its first line only");
   return [...warnings, `ref=${ref}`, ...commands].join("; ");
 }
 
-const TELLING_WORD = /\b(?:FAIL(?:ED)?|ERROR|[Ee]rror|WARN|[Ww]arning)\b/;
-const WORD = /\w{3,20}/;
+const TELLING_WORD = /\b(?:FAIL(?:ED)?|ERROR|WARN|[Ee]rror(?=:)|[Ww]arning(?=:))\b/;
+const WORD = /\w{3,24}/g;
 const SAMPLED_LINES = 300;
 
 /** A pattern that finds something in the omitted lines, so that the command works as it stands. */
 function samplePattern(missing: readonly Line[]): string {
   const text = missing.slice(0, SAMPLED_LINES).map(opening).join("\n");
-  return (TELLING_WORD.exec(text) ?? WORD.exec(text))?.[0] ?? "^";
+  const words = text.slice(0, 400).match(WORD) ?? ["^"];
+  return (
+    TELLING_WORD.exec(text)?.[0] ?? words.reduce((one, other) => (other.length > one.length ? other : one))
+  );
 }

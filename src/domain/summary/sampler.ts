@@ -96,6 +96,7 @@ export class Sampler {
       raw,
       text: visibleText(raw),
       droppedBytes,
+      labelLength: 0,
       before: last?.number === number - 1 ? last : undefined,
       after: undefined,
     };

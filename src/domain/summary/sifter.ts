@@ -2,7 +2,7 @@ import { mix, shapesOf, Tally } from "./shape.ts";
 
 /** Blocks are searched as Latin-1, which is much cheaper than decoding them. */
 const ALARM =
-  /FAIL|ERROR|FATAL|Fail|Error|Exception|error[:[ )][^=]|fatal|panic|not ok|Traceback|diff --git|\xe2\x9c[\x95-\x98]|\xe2\x97\x8f|\xc3\x97/g;
+  /FAIL|ERROR|FATAL|Fail|Error|Exception|error[:[ )][^=]|fatal|panic|not ok|Traceback|" 5\d\d |diff --git|\xe2\x9c[\x95-\x98]|\xe2\x97\x8f|\xc3\x97/g;
 const PROBED_BYTES = 72;
 const ALARM_CHARS = 200;
 const ALARMS_PER_SHAPE = 12;

@@ -55,7 +55,11 @@ export function diffPicks(lines: readonly Line[], shown: ReadonlySet<Line>, wort
   const written = files.filter(({ title }) => !GENERATED.test(title.text));
   const names = new Names(written.flatMap(({ hunks, changes }) => [...hunks, ...changes.flat()]));
   for (const line of shown) names.claim(line);
-  const picks: Pick[] = files.map(({ title }) => ({ lines: [title], worth: 2, listed: true }));
+  const picks: Pick[] = files.map(({ title }) => ({
+    lines: title.after?.text === "+++ /dev/null" ? [title, title.after] : [title],
+    worth: 2,
+    listed: true,
+  }));
   const seen = new Tally<string>();
   for (const { title, hunks, changes } of written) {
     const units = changes.flatMap((change) =>

@@ -1,4 +1,4 @@
-import { indentOf, isBlank } from "../line.ts";
+import { indentOf, isBlank, opening } from "../line.ts";
 import { type Entry, isInLibrary } from "./line-kinds.ts";
 
 /** The lines that belong to one failure or warning. */
@@ -48,6 +48,7 @@ function opensEpisode({ kind }: Entry, open: readonly Entry[]): boolean {
 
 function endsEpisode({ kind, line, body }: Entry, open: readonly Entry[]): boolean {
   if (kind === "routine") return !TAP_FIELD.test(body);
+  if (kind === "blank" && body.startsWith("==========")) return true;
   // Without names, only a wide space parts one finding from the next.
   if (kind === "blank")
     return open[0]?.kind !== "failed" && [line, line.before].every((one) => one && isBlank(one));
@@ -133,20 +134,21 @@ function describe(
     else if (gist.length > 0 || head.kind === "message") trailing = 0;
   }
   const title = lead ? [head, lead] : [head, ...name];
-  return { head, title, gist, places: tellingFirst(places), rest, nextName };
+  return { head, title, gist, places: tellingFirst(places, gist.findLast(isMessage)), rest, nextName };
 }
 
 /** A diagnostic goes on in the indented lines right below it. */
 function continues({ line }: Entry, above: Entry): boolean {
-  return line.before === above.line && indentOf(line.text) > 0;
+  return line.before === above.line && indentOf(opening(line)) > 0;
 }
 
-/** Traces run inwards or outwards, so both ends tell; and the line of the test tells most. */
-function tellingFirst(places: Entry[]): Entry[] {
+/** Traces run inwards or outwards, so both ends tell; as do the line of the test and that of the cause. */
+function tellingFirst(places: Entry[], lastMessage: Entry | undefined): Entry[] {
   if (places.length < 2) return places;
   const inTests = places.filter(({ location }) => TEST_FILE.test(location ?? ""));
   const byLocation = new Map<string | undefined, Entry>();
-  for (const entry of [places[0], inTests[0], inTests.at(-1), places.at(-1), ...places]) {
+  const cause = places.find(({ line }) => line.before === lastMessage?.line);
+  for (const entry of [places[0], inTests[0], cause, inTests.at(-1), places.at(-1), ...places]) {
     if (entry && !byLocation.has(entry.location)) byLocation.set(entry.location, entry);
   }
   return [...byLocation.values()];

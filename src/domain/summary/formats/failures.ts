@@ -9,6 +9,7 @@ const NAME_WIDTH = 200;
 const CROWD = 20;
 /** Names go before any detail if they fit in this share of the budget. */
 const NAMES_SHARE = 0.8;
+const MOST_NAMES_OF_ONE_FAULT = 64;
 const NAME_OPENING = /^(?:[^\w\s]+|(?:FAIL(?:ED)?|ERROR|fail|not ok|test|rspec \S+)\b|\d+\)? +(?:- )?| )+/;
 const NAME_CLOSING = / (?:\(?[\d.]+ ?m?s\)?$|(?:\.\.\. )?FAIL(?:ED)?\b|(?:stdout )?[-_─]{2}|- |\(|\[)|:$/;
 
@@ -48,7 +49,12 @@ export function failurePicks(episodes: readonly Episode[], budgetBytes: number):
   const fullest = tests.map((test) => best(test, detailOf));
   const isCrowd = tests.length > CROWD;
   const names = isCrowd ? tests.map((test) => best(test, (episode) => -titleBytes(episode))) : fullest;
-  const namesFit = names.reduce((sum, name) => sum + titleBytes(name), 0) <= budgetBytes * NAMES_SHARE;
+  const messages = new Tally<string>();
+  const isOneFault = fullest.some(
+    ({ gist }) => gist[0] && messages.add(gist[0].body) > MOST_NAMES_OF_ONE_FAULT,
+  );
+  const namesFit =
+    !isOneFault && names.reduce((sum, name) => sum + titleBytes(name), 0) <= budgetBytes * NAMES_SHARE;
   // Where details come later, what follows a bare name is only the next test's output.
   const hasDetails = episodes.filter(isDetailed).length * 4 >= tests.length;
   const detailed = new Set(fullest.filter((test) => (hasDetails ? isDetailed(test) : detailOf(test) > 0)));

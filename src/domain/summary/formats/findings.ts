@@ -1,8 +1,8 @@
 /** Errors, warnings and the details of failed tests: each distinct one in full, a repeated one once. */
-import { indentOf, type Line } from "../line.ts";
+import { indentOf, type Line, opening } from "../line.ts";
 import type { Pick } from "../pick.ts";
 import { mix, shapesOf, Tally } from "../shape.ts";
-import { startsStep } from "./ci-log.ts";
+import { isInStep, startsStep } from "./labels.ts";
 import { type Episode, isDiagnostic } from "./episodes.ts";
 import type { Entry } from "./line-kinds.ts";
 import { PATTERNS } from "./patterns.ts";
@@ -12,6 +12,8 @@ export const FEW = 10;
 /** Up to this many, each file of a repeated failure is still worth a look. */
 const MANY = 50;
 const [CONTEXT_LINES, CONTEXT_WIDTH] = [12, 200];
+/** One record of a JSON log may be all that there is to know. */
+const LONE_WIDTH = 900;
 const HEADING_REACH = 400;
 const BARE_PATH = /^\S*\w\.\w{1,8}:?$/;
 /** What differs between two reports of the same fault: places, addresses, times, threads, padding. */
@@ -29,6 +31,14 @@ interface Finding {
 function spokenOf({ head, gist }: Episode): readonly Entry[] {
   if (head.kind === "failed") return gist;
   return isDiagnostic(head) || head.kind === "logged-warning" ? [head] : [head, ...gist];
+}
+
+/** Some tools print each diagnostic again at the end. */
+function withoutReprints(episodes: readonly Episode[]): Episode[] {
+  const seen = new Tally<string>();
+  return episodes.filter(
+    ({ head }) => !isDiagnostic(head) || head.location === undefined || seen.add(head.body) === 0,
+  );
 }
 
 function findingsOf(episodes: readonly Episode[]): Finding[] {
@@ -56,27 +66,27 @@ function findingsOf(episodes: readonly Episode[]): Finding[] {
   });
 }
 
-/** The line that says where an entry belongs: the file above a linter's findings, the step of a CI job. */
-function headingOf({ line, location }: Entry): Line | undefined {
-  const wantsFile = location === undefined && indentOf(line.text) > 0;
-  const wantsStep = line.text.includes("Z ") && line.text.includes("\t");
-  let above = line.before;
-  for (let reach = HEADING_REACH; above && reach > 0 && (wantsFile || wantsStep); reach--) {
-    if (wantsStep ? startsStep(above) : above.text !== "" && indentOf(above.text) === 0) {
-      return wantsStep || BARE_PATH.test(above.text) ? above : undefined;
-    }
-    above = above.before;
-  }
-  return undefined;
+/** The lines that say where an entry belongs: the file above a linter's findings, the step of a CI job. */
+function headingsOf({ line, location }: Entry): Line[] {
+  const above = (isHeading: (line: Line) => boolean): Line[] => {
+    let one = line.before;
+    for (let reach = HEADING_REACH; one && reach > 0 && !isHeading(one); reach--) one = one.before;
+    return one && isHeading(one) ? [one] : [];
+  };
+  const wantsFile = location === undefined && indentOf(opening(line)) > 0;
+  const files = wantsFile
+    ? above((one) => /^\S/.test(opening(one))).filter((one) => BARE_PATH.test(opening(one)))
+    : [];
+  return isInStep(line) ? [...files, ...above(startsStep)] : files;
 }
 
 export const linesOf = (entries: readonly Entry[]): Line[] => entries.map(({ line }) => line);
 
 /** What a reader needs to find the finding and know what it says. */
-function outlineOf({ head, title, gist, places }: Episode, heading: Line | undefined): Line[] {
+function outlineOf({ head, title, gist, places }: Episode, headings: Line[]): Line[] {
   const place = head.location === undefined || !isDiagnostic(head) ? places.slice(0, 1) : [];
   const message = isDiagnostic(head) ? [] : gist.slice(0, 1);
-  return [...linesOf([...title, ...message, ...place]), ...(heading ? [heading] : [])];
+  return [...linesOf([...title, ...message, ...place]), ...headings];
 }
 
 interface Depth {
@@ -98,6 +108,13 @@ function detailPicks(episode: Episode, { isMajor, leeway, said }: Depth): Pick[]
   places.slice(0, 6).forEach((entry, index) => {
     const isTelling = isMajor && (index === 0 || (index < 3 && entry.kind !== "other"));
     add(entry, isTelling ? 1.25 - index * 0.1 : leeway - index * 0.02);
+    // A second trace has a caption, such as "freed by thread T0 here:", without which it reads as the first.
+    const caption = rest.findLast(
+      ({ line, body }) =>
+        body.endsWith(":") && line.number < entry.line.number && line.number >= entry.line.number - 3,
+    );
+    if (caption && entry.kind === "frame")
+      picks.push({ lines: [caption.line], worth: leeway * 2, needs: entry.line });
   });
   const pointedAt = rest.find(({ body }) => body.startsWith(">"));
   if (pointedAt) add(pointedAt, leeway * 2);
@@ -106,8 +123,8 @@ function detailPicks(episode: Episode, { isMajor, leeway, said }: Depth): Pick[]
   const own = new Set(linesOf([...gist, ...places, ...rest]));
   for (let step = 0; step < CONTEXT_LINES && line.after; step++) {
     const [needs, next] = [line, line.after];
-    if (!own.has(next) && !PATTERNS.ruler.test(next.text)) break;
-    if (next.text === "" && head.kind !== "failed" && step > 2) break;
+    if (!own.has(next) && !PATTERNS.ruler.test(opening(next))) break;
+    if (opening(next) === "" && head.kind !== "failed" && step > 2) break;
     picks.push({ lines: [next], worth: leeway - step * 0.005, needs, width: CONTEXT_WIDTH });
     line = next;
   }
@@ -116,7 +133,7 @@ function detailPicks(episode: Episode, { isMajor, leeway, said }: Depth): Pick[]
 
 /** Findings of a worth above 1 are failures, and get their details whatever these cost. */
 export function findingPicks(episodes: readonly Episode[], worth: number, withNextName = false): Pick[] {
-  const findings = findingsOf(episodes);
+  const findings = findingsOf(withoutReprints(episodes));
   const [wordings, sorts, variants] = [new Tally<string>(), new Tally<number>(), new Tally<number>()];
   for (const { wording, sort } of findings) {
     sorts.add(sort);
@@ -138,23 +155,27 @@ export function findingPicks(episodes: readonly Episode[], worth: number, withNe
     const isFlood = variants.of(sort) > FEW && !isRepeated;
     const isFirst = isNewWording && !(isFlood && variant > 0);
     if (!isFirst && !isMajor) return [];
-    const heading = headingOf(head);
-    const lines = outlineOf(episode, heading);
+    const headings = headingsOf(head);
+    const lines = outlineOf(episode, headings);
     if (withNextName && nextName) lines.push(nextName.line);
-    const file = (head.location ?? places[0]?.location ?? heading?.text ?? "").replace(/[:("].*/, "");
+    const file = (head.location ?? places[0]?.location ?? headings[0]?.text ?? "").replace(/[:("].*/, "");
     const isNewFile = seenFiles.add(`${sort} ${file}`) === 0;
     if (isFirst) {
-      const areAllShown = isMajor && head.kind === "error" && sorts.of(sort) <= FEW;
-      const repeats = isFlood ? sorts.of(sort) : areAllShown ? 0 : wordings.of(wording);
+      const repeats = isFlood ? sorts.of(sort) : isMajor && sorts.of(sort) <= FEW ? 0 : wordings.of(wording);
       // The first of each sort goes before the second of any, and warnings that look alike soon tire.
       const fatigue = isMajor ? Math.min(variant, 9) * 0.01 : seenSkeletons.add(head.skeleton) * 0.08;
-      const picks = [{ lines, worth: worth - fatigue, repeats }, ...detailPicks(episode, depth)];
+      const picks = [
+        {
+          lines,
+          worth: worth - fatigue,
+          repeats,
+          width: isMajor && findings.length <= 3 ? LONE_WIDTH : undefined,
+        },
+        ...detailPicks(episode, depth),
+      ];
       return isOddOneOut(episode, sort) ? picks.map(promoted) : picks;
     }
-    // Of a few that say the same, the first has said it.
-    const sighting = lines.filter((line) => line !== episode.gist[0]?.line || line === places[0]?.line);
-    if (sorts.of(sort) <= FEW) return [{ lines: [...sighting, ...linesOf(places.slice(0, 2))], worth: 1.2 }];
-
+    if (sorts.of(sort) <= FEW) return [{ lines, worth: 1.32 }, ...detailPicks(episode, depth)];
     const isSurveyable = sorts.of(sort) <= MANY;
     if (isNewFile && isSurveyable) return [{ lines, worth: 1 }];
     if (head.kind === "error") return isNewFile ? [{ lines, worth: 0.36 }] : [];

@@ -1,7 +1,7 @@
 /** What a line of a program's output is, told from the habits that tools share rather than from any one tool. */
 import { type Line, opening } from "../line.ts";
 import { shapesOf } from "../shape.ts";
-import { withoutAnyStepPrefix } from "./ci-log.ts";
+
 import { PATTERNS } from "./patterns.ts";
 
 export type LineKind =
@@ -42,8 +42,7 @@ export interface Entry {
 }
 
 export function classify(line: Line): Entry {
-  const text = withoutAnyStepPrefix(opening(line));
-  const body = text.trimStart().replace(PATTERNS.prefix, "").trim();
+  const body = opening(line).trimStart().replace(PATTERNS.prefix, "").trim();
   const location = locationIn(body);
   const kind = kindOf(body, location, line);
   return { line, body, kind, location, ...shapesOf(body) };
@@ -71,7 +70,7 @@ function kindOf(body: string, location: string | undefined, line: Line): LineKin
   const isFrame = location === undefined ? PATTERNS.bareFrame.test(body) : PATTERNS.frame.test(body);
   if (!isFrame && PATTERNS.message.test(body)) return "message";
   if (!isFrame && location === undefined) {
-    return PATTERNS.pointer.test(line.after?.text ?? "") ? "error" : "other";
+    return line.after && PATTERNS.pointer.test(opening(line.after)) ? "error" : "other";
   }
   if (location === undefined || PATTERNS.library.test(body)) return "library-frame";
   return !isFrame && PATTERNS.diagnostic.test(body) && !/: +(?:in|required from) /.test(body)

@@ -4,6 +4,7 @@ import { Tally } from "../shape.ts";
 
 const PATH = /^(?:[ A-Z?!]{2} |[AMDR]\d*\t)?[^\s:]*[/.][^\s:]*:?$/;
 const LONG_FORM = /^[-dlcbps][-rwxsStT]{9}[@+.]? /;
+const UNMERGED = /^(?:U[UAD]|[AD]U|AA|DD) /;
 const TREE = /^[│| \u00a0]*[├└|`][─-]/;
 
 export function isListed(line: Line): boolean {
@@ -25,6 +26,6 @@ export function listingPicks(lines: readonly Line[], worth: number): Pick[] {
     const depth = TREE.exec(text)?.[0].length ?? folder.split("/").length;
     const ordinal = seen.add(folder) + Number(heading !== "" && text !== heading);
     const rank = TREE.test(text) ? depth : ordinal * 4 + depth;
-    return [{ lines: [line], worth: worth + 0.1 / (1 + rank), listed: true }];
+    return [{ lines: [line], worth: UNMERGED.test(text) ? 2 : worth + 0.1 / (1 + rank), listed: true }];
   });
 }

@@ -1,32 +1,20 @@
 /** The output of a program at work: tests, builds, linters, logs. */
-import type { Line } from "../line.ts";
+import { type Line, opening } from "../line.ts";
 import type { Pick } from "../pick.ts";
 import { Tally } from "../shape.ts";
 import type { Outcome } from "../treatment.ts";
 import { type Episode, episodesOf, isChangedValue, isMessage } from "./episodes.ts";
 import { failurePicks } from "./failures.ts";
 import { FEW, findingPicks, linesOf } from "./findings.ts";
+import { markLabels } from "./labels.ts";
 import { classify, type Entry, type LineKind } from "./line-kinds.ts";
+import { COMMON, leadInPicks, RARE, rarityPicks, type Run } from "./rarity.ts";
 
-export interface Run {
-  readonly entries: readonly Entry[];
-  readonly failures: readonly Episode[];
-  readonly warnings: readonly Episode[];
-  readonly skeletons: Tally<number>;
-  /** The share of lines that are of a known kind, and of those that are like many others. */
-  readonly knownShare: number;
-  readonly commonShare: number;
-}
-
-const COMMON = 8;
-const RARE = 3;
 const BAD_NEWS =
   /\b[1-9]\d* (?:\w+ )?(?:fail|error|problem|offense)|\b(?:[Ff]ail\w*|[Ee]rrors?)[:=]?\s*[1-9]|FAIL|^Failed!/;
-const TROUBLE =
-  /\b(?:fail(?:s|ed|ure)?|errors?|cannot|can't|could not|unable|invalid|missing|denied|refused|unexpected|not found|mismatch|abort\w*|crash\w*|conflicts?|undefined|unknown)\b/i;
-const MEASURE = /\d%|\d +\| +\d|https?:\/\//;
 
 export function readRun(lines: readonly Line[]): Run {
+  markLabels(lines);
   const entries = withChatterAsLogs(lines.map(classify));
   const skeletons = new Tally<number>();
   for (const { skeleton } of entries) skeletons.add(skeleton);
@@ -51,8 +39,9 @@ export function readRun(lines: readonly Line[]): Run {
 function withChatterAsLogs(entries: Entry[]): Entry[] {
   const chatter = new Tally<number>();
   const mayChat = ({ kind, location, line }: Entry): boolean =>
-    kind === "other" ||
-    ((kind === "error" || kind === "frame") && location !== undefined && /^\s/.test(line.text));
+    kind === "other"
+      ? /[a-z]/i.test(opening(line))
+      : (kind === "error" || kind === "frame") && location !== undefined && /^\s/.test(opening(line));
   let since: Entry[] | undefined;
   for (const entry of entries) {
     if (entry.kind === "passed") {
@@ -78,6 +67,7 @@ export function runPicks(run: Run, outcome: Outcome, budgetBytes: number): Pick[
     ...totalsPicks(run.entries, hasFailed),
     ...failurePicks(run.failures, budgetBytes),
     ...findingPicks(run.warnings, hasFailed && run.failures.length > 0 ? 0.2 : 0.6),
+    ...leadInPicks(run),
     ...rarityPicks(run, hasFailed),
   ];
 }
@@ -97,46 +87,10 @@ function totalsPicks(entries: readonly Entry[], hasFailed: boolean): Pick[] {
     if (isBad) return [{ lines: [line], worth: rank < 3 ? 2.5 : 0.3 }];
     const isBesideBadNews = hasBadNews && line.number > closing && counts.of(body) === 1;
     if (hasFailed) return isBesideBadNews ? [{ lines: [line], worth: 0.5 }] : [];
+    // A line that keeps coming is some test's print, and no total.
+    if (counts.of(body) > COMMON || rank > 2 * FEW) return [];
     return [{ lines: [line], worth: rank < 3 ? 2.4 : 0.4 }];
   });
-}
-
-/** What carries unknown tools: amid repetition, the lines that are unlike the others. */
-function rarityPicks(
-  { entries, skeletons, failures, warnings, commonShare }: Run,
-  hasFailed: boolean,
-): Pick[] {
-  const told = new Set(
-    [...failures, ...warnings].flatMap(({ rest, places }) => [...rest.slice(0, 16), ...places]),
-  );
-  const seen = new Tally<number>();
-  // The less that is understood of a failure, the more an odd line is likely to be what explains it.
-  const isMurky = hasFailed ? failures.length === 0 : commonShare > 0.9 && warnings.length === 0;
-  const isFlooded = failures.length > FEW;
-  const base = isMurky ? 0.85 : hasFailed ? 0.2 : 0.45;
-  return entries.flatMap((entry, index): Pick[] => {
-    const { kind, line, body, skeleton } = entry;
-    if (kind !== "other" && kind !== "log" && kind !== "frame") return [];
-    const [count, ordinal] = [skeletons.of(skeleton), seen.add(skeleton)];
-    if (!hasFailed && kind === "other" && MEASURE.test(body)) return [{ lines: [line], worth: 0.7 }];
-    if (count > COMMON)
-      return ordinal < 2 && kind !== "log" && !hasFailed ? [{ lines: [line], worth: 0.18 }] : [];
-    const isTrouble = kind !== "log" && TROUBLE.test(body);
-    const isOddOneOut = isFlooded && count === 1 && kind === "other";
-    if (told.has(entry) && !isTrouble && !isOddOneOut) return [];
-    const bonus =
-      (isTrouble || isOddOneOut ? 0.2 : 0) + (kind === "frame" ? 0.08 : 0) + (count <= RARE ? 0.02 : 0);
-    const lines = isTrouble || isOddOneOut ? linesOf([entry, ...placeNear(entries, index)]) : [line];
-    return [{ lines, worth: kind === "log" ? 0.25 : base + bonus }];
-  });
-}
-
-function placeNear(entries: readonly Entry[], index: number): Entry[] {
-  const near = [0, -1, 1, -2, -3].map((step) => entries[index + step]);
-  const place = near.find(
-    (entry) => entry?.location !== undefined && entry.kind !== "log" && entry.kind !== "library-frame",
-  );
-  return place ? [place] : [];
 }
 
 const ROUTINE: readonly LineKind[] = ["blank", "passed", "routine"];
@@ -161,8 +115,8 @@ export function withoutRoutine({ entries, warnings }: Run): Line[] {
   return linesOf(entries.filter((entry) => !isRoutine(entry)));
 }
 
-export function isMostlyRun({ knownShare, commonShare, failures }: Run): boolean {
-  return knownShare >= 0.4 || (commonShare >= 0.6 && failures.length > 0);
+export function isMostlyRun({ knownShare, commonShare, failures }: Run, outcome: Outcome): boolean {
+  return knownShare >= 0.4 || (commonShare >= 0.6 && (failures.length > 0 || outcome === "failure"));
 }
 
 /** Every line of every failure and warning, but for the frames of libraries. */
