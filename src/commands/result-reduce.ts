@@ -5,7 +5,8 @@ import { encodeFrame, readFrames } from "../domain/broker/frames.ts";
 import { validate } from "../domain/capture/reduce-request.validator.cjs";
 import { reduce } from "../domain/capture/reduce.ts";
 import { YarpError } from "../domain/errors.ts";
-import { checked, inFile, parseJson } from "../domain/rules/packs/validation.ts";
+import { inFile, parseJson } from "../domain/json-input.ts";
+import { checked } from "../domain/validation.ts";
 import { defineCommand } from "./support/command.ts";
 import { rulesOf } from "./support/rule-flags.ts";
 

@@ -1,7 +1,8 @@
 import type { PackFiles } from "../../ports/pack-files.ts";
 import { messageOf } from "../errors.ts";
+import { inFile } from "../json-input.ts";
 import { decodePack, MAX_COMPILED_BYTES } from "./packs/compiled.ts";
-import { inFile, invalid } from "./packs/validation.ts";
+import { invalid } from "./packs/validation.ts";
 import type { LoadedPack, PackSources, RuleSet } from "./rule-set.ts";
 
 const PROJECT_PACK = ".yarp/rules.yrp";

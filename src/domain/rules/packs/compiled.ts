@@ -1,17 +1,10 @@
 // The `.yrp` file, version 1: a header, the pack's id, an index, and each rule as canonical JSON.
 import { canonicalJson } from "../../archive/canonical-json.ts";
 import type { PackFiles } from "../../../ports/pack-files.ts";
+import { inFile, parseJson } from "../../json-input.ts";
 import type { Pack } from "../rule-set.ts";
 import type { Rule } from "../rule.ts";
-import {
-  checkedRule,
-  checkPackId,
-  inFile,
-  invalid,
-  MAX_RULE_BYTES,
-  MAX_RULES,
-  parseJson,
-} from "./validation.ts";
+import { checkedRule, checkPackId, invalid, MAX_RULE_BYTES, MAX_RULES } from "./validation.ts";
 
 export const MAX_COMPILED_BYTES = 64 * 1024 * 1024;
 

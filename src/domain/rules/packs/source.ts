@@ -1,19 +1,12 @@
 // A source pack: a folder with `pack.json` and one file for each rule.
 import type { PackFiles } from "../../../ports/pack-files.ts";
+import { inFile, parseJson } from "../../json-input.ts";
+import { checked } from "../../validation.ts";
 import type { Pack } from "../rule-set.ts";
 import type { Rule } from "../rule.ts";
 import { integer } from "./compiled.ts";
 import { validate } from "./manifest.validator.cjs";
-import {
-  checked,
-  checkedRule,
-  checkPackId,
-  inFile,
-  invalid,
-  MAX_RULE_BYTES,
-  parseJson,
-  withoutDefaults,
-} from "./validation.ts";
+import { checkedRule, checkPackId, invalid, MAX_RULE_BYTES, withoutDefaults } from "./validation.ts";
 
 const MANIFEST = "pack.json";
 const MAX_SOURCE_BYTES = 32 * 1024 * 1024;

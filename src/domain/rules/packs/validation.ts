@@ -1,6 +1,6 @@
 // What makes a rule valid, in a source file and in a compiled pack alike.
-import type { ErrorObject, ValidateFunction } from "ajv";
-import { messageOf, YarpError } from "../../errors.ts";
+import { YarpError } from "../../errors.ts";
+import { checked } from "../../validation.ts";
 import { BUILT_IN_PACK } from "../built-in/rules.ts";
 import type { Match, Rule } from "../rule.ts";
 import type { Valid } from "./rule.schema.ts";
@@ -9,7 +9,6 @@ import { validate } from "./rule.validator.cjs";
 export const MAX_RULES = 10_000;
 export const MAX_RULE_BYTES = 64 * 1024;
 
-const UTF8 = /* @__PURE__ */ new TextDecoder("utf-8", { fatal: true });
 const MAX_ID_CHARS = 128;
 const MAX_PATTERNS = 256;
 const MAX_TEXT_BYTES = 4096;
@@ -24,39 +23,8 @@ export function invalid(cause: string): YarpError {
   return new YarpError("data", cause);
 }
 
-/** Names the place in whatever `read` refuses. */
-export function inFile<T>(place: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof YarpError ? invalid(`${place}: ${error.message}`) : error;
-  }
-}
-
-export function parseJson(bytes: Uint8Array): unknown {
-  try {
-    return JSON.parse(UTF8.decode(bytes));
-  } catch (error) {
-    throw invalid(
-      error instanceof SyntaxError ? `it is not valid JSON: ${messageOf(error)}` : "it is not UTF-8 text",
-    );
-  }
-}
-
-export function checked<T>(isValid: ValidateFunction<T>, json: unknown): T {
-  if (isValid(json)) return json;
-  throw invalid(describe(isValid.errors?.[0] as ErrorObject));
-}
-
-function describe({ instancePath, keyword, params, message }: ErrorObject): string {
-  const field = instancePath.slice(1).replaceAll("/", ".");
-  const member = (name: unknown): string => `${field}${field && "."}${String(name)}`;
-  if (keyword === "additionalProperties") return `unknown key ${member(params.additionalProperty)}`;
-  if (keyword === "required") return `${member(params.missingProperty)} is missing`;
-  if (keyword === "enum") return `${field} must be ${(params.allowedValues as unknown[]).join(" or ")}`;
-  if (keyword === "uniqueItems") return `${field} lists the same item twice`;
-  return `${field || "it"} ${message?.replace("NOT", "not")}`;
-}
+export { inFile, parseJson } from "../../json-input.ts";
+export { checked };
 
 export function checkPackId(id: string): void {
   checkId(id, /^[a-z\d]+([._-][a-z\d]+)*$/, ". _ -");
