@@ -237,7 +237,7 @@ test("anything uncertain gets only the cap, with hints", () => {
   });
 });
 
-test("consecutive lines of one file are a file view, with the first line where it is provable", () => {
+test("lines of files and nothing else are a file view, with the first line where it is provable", () => {
   expectPlans({
     "view a.ts:1": [
       "cat a.ts",
@@ -262,11 +262,16 @@ test("consecutive lines of one file are a file view, with the first line where i
       "bash -lc 'sed -n 40p a.ts'",
     ],
     "view a.ts:?": ["tail -50 a.ts", "head -80 a.ts | tail -20", "cd src; cat a.ts"],
+    "view a, b:?": [
+      "cat a b",
+      "cat a; cat b",
+      "sed -n 1,9p a && sed -n 20,29p a && head b",
+      "cat a b | tail -n +4",
+    ],
+    "view *.ts:?": ["cat *.ts"],
+    "view $FILES:?": ["cat $FILES"],
     "view $DIR/a.ts:1": ['cat "$DIR/a.ts"'],
     cap: [
-      "cat a b",
-      "cat *.ts",
-      "cat $FILES",
       "cat -s a",
       "head -c 100 a",
       "tail -f a",
@@ -275,7 +280,7 @@ test("consecutive lines of one file are a file view, with the first line where i
       "sed -i -n 1p a",
       "cat a | sort",
       "cat a | grep b",
-      "cat a; cat b",
+      "cat a; whoami",
       "cat a > b",
       "cat -",
     ],

@@ -60,13 +60,10 @@ export function partOf(command: SimpleCommand, launch: Launch, rules: RuleSet): 
 
 function viewOf({ words }: SimpleCommand, { program }: Launch): Part | undefined {
   const window = lineWindowOf(program);
-  const [path, ...others] = window?.files ?? [];
-  if (window === undefined || path === undefined) return undefined;
+  if (window === undefined || window.files.length === 0) return undefined;
   const isOneFile =
-    others.length === 0 && words.every(({ form }) => form === "literal" || form === "quoted-variable");
-  return isOneFile
-    ? { kind: "view", path, firstLine: window.firstLine }
-    : unknown(`${program.name} may print several files`);
+    window.files.length === 1 && words.every(({ form }) => form === "literal" || form === "quoted-variable");
+  return { kind: "view", path: window.files.join(", "), firstLine: isOneFile ? window.firstLine : undefined };
 }
 
 /** A script's name proves nothing, but `./run-tests.sh` is worth a guess. */

@@ -87,10 +87,13 @@ function decide(parts: readonly Part[], { rules, pruning }: PlanPolicy): Decisio
   const hints = hintsOf(parts);
   const cap = (reason: string): Decision => ({ treatment: { kind: "cap", hints }, reason });
   if (first === undefined) return cap("it prints nothing unless it fails");
-  if (first.kind === "view" && parts.length === 1) {
-    const { path, firstLine } = first;
+  const paths = parts.flatMap((part) => (part.kind === "view" ? part.path : []));
+  if (first.kind === "view" && paths.length === parts.length) {
+    const path = [...new Set(paths)].join(", ");
+    // Where one view ends and the next begins is not known.
+    const firstLine = parts.length === 1 ? first.firstLine : undefined;
     const treatment: Treatment = { kind: "file-view", path, ...(firstLine !== undefined && { firstLine }) };
-    return { treatment, reason: "it prints consecutive lines of one file" };
+    return { treatment, reason: "it prints only lines of files" };
   }
   const stranger = parts.find((part) => part.kind === "unknown");
   if (stranger) return { ...cap(stranger.reason), selected: stranger.selected };
