@@ -1,12 +1,19 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
 import { createContainer, installation, type Services } from "../../src/container.ts";
 import { captureSessions } from "../../src/container/capture.ts";
 import { agentShellVariables } from "../../src/domain/capture/agent-shell.ts";
+import { refusalAfter } from "../../src/domain/capture/policy.ts";
 import { messageOf } from "../../src/domain/errors.ts";
 import { printable } from "../../src/domain/text/control-codes.ts";
 import { PiCalls } from "./calls.ts";
+import { savedOutputs } from "./saved-outputs.ts";
 
 type Handler<Event, Result> = (event: Event, context: ExtensionContext) => Promise<Result | undefined>;
+
+/** Nothing is archived in this session. */
+interface Off {
+  readonly refusal?: string;
+}
 
 export function register(pi: ExtensionAPI, services: Services = createContainer()): void {
   if (process.platform !== "linux" && process.platform !== "darwin") {
@@ -15,7 +22,7 @@ export function register(pi: ExtensionAPI, services: Services = createContainer(
   // Pi does not put a package's `bin` on PATH.
   Object.assign(process.env, agentShellVariables(services.get(installation), process.env.PATH));
 
-  let calls: PiCalls | "off" | undefined;
+  let calls: PiCalls | Off | undefined;
   let hasWarned = false;
 
   /** A throw from `tool_call` would block the tool, so no handler lets one out. */
@@ -26,7 +33,7 @@ export function register(pi: ExtensionAPI, services: Services = createContainer(
       try {
         // The factory also runs when no session follows, and a program that embeds Pi may skip `session_start`.
         calls ??= openSession(services, context);
-        return calls === "off" ? undefined : await handle(calls, event, context);
+        return calls instanceof PiCalls ? await handle(calls, event, context) : undefined;
       } catch (error) {
         if (!hasWarned) warn(context, `a result was left as it is: ${messageOf(error)}`);
         hasWarned = true;
@@ -43,10 +50,12 @@ export function register(pi: ExtensionAPI, services: Services = createContainer(
     "tool_execution_start",
     guarded((open, event) => open.start(event)),
   );
-  pi.on(
-    "tool_call",
-    guarded((open, event, context) => open.call(event, context)),
-  );
+  const gate = guarded((open, event: ToolCallEvent, context) => open.call(event, context));
+  pi.on("tool_call", async (event, context) => {
+    const answer = await gate(event, context);
+    const refusal = calls instanceof PiCalls ? undefined : calls?.refusal;
+    return refusal === undefined ? answer : { block: true, reason: refusal };
+  });
   pi.on(
     "tool_execution_update",
     guarded((open, event) => open.update(event)),
@@ -65,12 +74,12 @@ export function register(pi: ExtensionAPI, services: Services = createContainer(
   );
   pi.on("session_shutdown", async () => {
     const closing = calls;
-    calls = "off";
+    calls = {};
     if (closing instanceof PiCalls) await closing.close();
   });
 }
 
-function openSession(services: Services, context: ExtensionContext): PiCalls | "off" {
+function openSession(services: Services, context: ExtensionContext): PiCalls | Off {
   try {
     const session = services.get(captureSessions).open(
       {
@@ -81,11 +90,13 @@ function openSession(services: Services, context: ExtensionContext): PiCalls | "
       },
       (message) => warn(context, message),
     );
+    session.recall(savedOutputs(context));
     session.warmUp();
     return new PiCalls(session);
   } catch (error) {
-    warn(context, `off until /reload: ${messageOf(error)}`);
-    return "off";
+    const refusal = refusalAfter(error);
+    warn(context, `${refusal ? "every tool call is refused" : "off"} until /reload: ${messageOf(error)}`);
+    return { refusal };
   }
 }
 

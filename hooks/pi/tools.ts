@@ -15,7 +15,10 @@ export interface PiResult {
   readonly structuredContent?: unknown;
 }
 
-type Parts = Pick<ToolOutput, "text" | "completeness" | "notices" | "fullOutputPath" | "exitCode">;
+type Parts = Pick<
+  ToolOutput,
+  "text" | "completeness" | "notices" | "fullOutputPath" | "excerpts" | "exitCode"
+>;
 
 /** Pi's notices are short, so only this much of a text's end is searched for them. */
 const NOTICE_CHARS = 1024;
@@ -26,6 +29,10 @@ const SHELL_CUT =
 const READ_CUT = /\n\n\[Showing (lines \d+-\d+ of \d+).*\. (Use offset=\d+ to continue\.)\]$/;
 const READ_LIMIT = /\n\n(\[\d+ more lines in file\. Use offset=\d+ to continue\.\])$/;
 const LISTING_LIMIT = /\n\n(\[.*(?:limit reached|lines truncated).*\])$/;
+/** How an MCP or `codemode` result shows that its middle is gone. */
+const MIDDLE_CUT =
+  /^\n?Warning: truncated output [^\n]*\nTotal output lines: \d+\n\n(.*?)…\d+ (?:chars|tokens) truncated…(.*)$/s;
+const LAST_NOTICE = /\n\n\[.*\]$/;
 /** How `exec_command` and `codemode` begin a result. */
 const HEADER =
   /^((?:(?:Command|Chunk ID|Wall time|Process|Original token count|Script)\b.*\n){1,6})Output:\n/;
@@ -66,11 +73,11 @@ export function hostResult({ content, isError, details, structuredContent }: PiR
   const { truncation } = fieldsOf(details);
   const { output, exit_code } = fieldsOf(structuredContent);
   const isCopy = (value: unknown): boolean => typeof value === "string" && textOf(content).startsWith(value);
-  const isSaved = exit_code !== undefined && fieldsOf(details).fullOutputPath !== undefined;
   const without = (value: unknown, key: string): Fields => ({ ...fieldsOf(value), [key]: undefined });
   const extras = {
     details: truncation ? { ...fieldsOf(details), truncation: without(truncation, "content") } : details,
-    structuredContent: isSaved || isCopy(output) ? without(structuredContent, "output") : structuredContent,
+    structuredContent:
+      exit_code !== undefined || isCopy(output) ? without(structuredContent, "output") : structuredContent,
   };
   return {
     content,
@@ -93,7 +100,7 @@ function split(toolName: string, result: PiResult, progress: unknown): Parts {
       return { text: listing, notices: limit?.[1] ?? "", completeness: limit ? "incomplete" : "complete" };
     }
     default:
-      return splitOther(toolName, text, fieldsOf(result.details));
+      return splitOther(toolName, text, result);
   }
 }
 
@@ -114,20 +121,24 @@ function splitShell(whole: string, result: PiResult, progress: unknown): Parts {
   const details = fieldsOf(fieldsOf(result.details).truncation ? result.details : fieldsOf(progress).details);
   // A command can print what looks like Pi's notice. A transcript has nothing else to go by.
   const [text, cut] = details.truncation || progress === undefined ? takeEnd(body, SHELL_CUT) : [body, null];
-  if (!cut) return { text, notices, exitCode, completeness: details.truncation ? "incomplete" : "unknown" };
-
+  const isCut = Boolean(cut ?? details.truncation);
   const parts: Parts = {
     text,
-    notices: paragraphs(`[${cut[1]}]`, notices),
+    notices: paragraphs(cut ? `[${cut[1]}]` : undefined, notices),
     exitCode,
-    completeness: "incomplete",
+    completeness: isCut ? "incomplete" : "unknown",
   };
-  // A text that another extension has changed, to hide a secret say, must not give way to the whole output.
-  if (fieldsOf(details.truncation).content !== text) return parts;
+  // Pi gives `structuredContent` unless the command was stopped, and deletes it when an extension patches the text.
+  const isPatched = result.structuredContent === undefined && (status === null || exitCode !== undefined);
+  const isPisOwn = !isPatched && fieldsOf(details.truncation).content === text;
   const fullOutputPath = stringOf(details.fullOutputPath);
-  if (cut[1] === `Full output: ${fullOutputPath}`) return { ...parts, fullOutputPath };
-  const kept = structured.truncated === false ? stringOf(structured.output) : undefined;
-  return kept === undefined ? parts : { ...parts, text: kept, completeness: "complete" };
+  if (fullOutputPath !== undefined) {
+    const isNamed = cut?.[1] === `Full output: ${fullOutputPath}`;
+    return { ...parts, fullOutputPath, excerpts: isPisOwn && isNamed ? [text] : [] };
+  }
+  const kept = (structured.truncated === false && stringOf(structured.output)) || "";
+  const isItsEnd = text !== "" && (kept.endsWith(text) || kept.endsWith(`${text}\n`));
+  return isPisOwn && isItsEnd ? { ...parts, text: kept, completeness: "complete" } : parts;
 }
 
 function splitRead(whole: string, { details, structuredContent }: PiResult): Parts {
@@ -140,16 +151,29 @@ function splitRead(whole: string, { details, structuredContent }: PiResult): Par
   return { text, notices: limit?.[1] ?? "", completeness: "complete" };
 }
 
-function splitOther(toolName: string, whole: string, details: Fields): Parts {
+function splitOther(toolName: string, whole: string, result: PiResult): Parts {
+  const details = fieldsOf(result.details);
   const fullOutputPath = stringOf(details.fullOutputPath);
   const hasHeader = toolName === "exec_command" || toolName === "codemode";
   const header = hasHeader ? HEADER.exec(whole.slice(0, NOTICE_CHARS)) : null;
-  const isCut = fullOutputPath !== undefined || fieldsOf(details.truncation).truncated === true;
-  return {
-    text: whole.slice(header?.[0].length),
-    notices: paragraphs(fullOutputPath && `[Full output: ${fullOutputPath}]`, header?.[1]?.trimEnd()),
+  const text = whole.slice(header?.[0].length);
+  const parts: Parts = {
+    text,
+    notices: header?.[1]?.trimEnd() ?? "",
     exitCode: integerOf(Number(EXIT_IN_HEADER.exec(header?.[0] ?? "")?.[1])),
-    completeness: isCut ? "incomplete" : "unknown",
+    completeness: fieldsOf(details.truncation).truncated === true ? "incomplete" : "unknown",
+  };
+  if (fullOutputPath === undefined) return parts;
+  // An MCP result always has `structuredContent`, until an extension patches its text.
+  const isPatched = details.server !== undefined && result.structuredContent === undefined;
+  const [kept, notice] = takeEnd(text, LAST_NOTICE);
+  const isNamed = notice?.[0].includes(fullOutputPath) === true;
+  const body = isNamed ? kept : text;
+  return {
+    ...parts,
+    notices: paragraphs(isNamed ? `[Full output: ${fullOutputPath}]` : undefined, parts.notices),
+    completeness: "incomplete",
     fullOutputPath,
+    excerpts: isPatched ? [] : (MIDDLE_CUT.exec(body)?.slice(1) ?? [body]),
   };
 }

@@ -2,6 +2,7 @@
 export interface OutputFiles {
   /** Undefined unless a regular file is there. */
   size(path: string): number | undefined;
+  slice(path: string, offset: number, length: number): Uint8Array;
   /** Other work gets a turn between two chunks. A chunk is valid until the next is asked for. */
   chunks(path: string): AsyncIterable<Uint8Array>;
 }

@@ -144,7 +144,7 @@ test("a full-output file that is gone, refused or too large gives way to the hos
 test("field report: an output past the payload limit is not even read", async (t) => {
   const fake = fakeSession(t, { files: { size: () => 405e9, chunks: assert.fail } });
   const output = printed(LONG, { fullOutputPath: "/huge", completeness: "incomplete" });
-  assert.match(await fake.session.record(shell("yes"), output), /host had already cut/);
+  assert.match(await fake.session.record(shell("yes"), output), /incomplete/);
   assert.ok(fake.sent.every(({ fullOutputPath }) => fullOutputPath === undefined));
 });
 
@@ -180,17 +180,29 @@ test("a shortened result waits for its source alone", async (t) => {
   assert.equal(await call.finish(), undefined);
 });
 
-test("a write that fails before the result is final takes it back, unless another hook has changed it", async (t) => {
+test("a later failure does not bring back an original that later hooks never saw", async (t) => {
   const fake = fakeSession(t);
   fake.answer = only("stage_result", failure("rejected"));
-  for (const isChanged of [false, true]) {
-    const call = await fake.session.begin(shell("seq 3000"));
-    const shortened = await call.result(printed(LONG));
-    const final = printed(isChanged ? "redacted" : shortened);
-    call.stage(final);
-    await nextTurn();
-    assert.equal(await call.finish(final), isChanged ? undefined : LONG);
-  }
+  const call = await fake.session.begin(shell("seq 3000"));
+  const final = printed(await call.result(printed(LONG)));
+  call.stage(final);
+  await nextTurn();
+  assert.equal(await call.finish(final), undefined);
+  assert.equal(fake.warnings.length, 1);
+});
+
+test("the host's file is used only if the handed text begins or ends it", async (t) => {
+  const fake = fakeSession(t);
+  const fullOutputPath = fake.box.write("full.log", Buffer.from(`first\n${LONG}\xff\xfflast\n`, "latin1"));
+  const sourceFor = async (...excerpts) =>
+    /source_output|result_text/.exec(
+      await fake.session.record(shell("make"), printed(LONG, { fullOutputPath, excerpts })),
+    )[0];
+  const end = `${LONG}\ufffd\ufffdlast`;
+  for (const excerpts of [[end], [`${end}\n`], ["first\n1"], ["first", "last"]])
+    assert.equal(await sourceFor(...excerpts), "source_output");
+  for (const excerpts of [[], [""], [LONG], [end.replace("777", "***")], ["*****", "last"]])
+    assert.equal(await sourceFor(...excerpts), "result_text");
 });
 
 test("a staged result is updated, not finished twice", async (t) => {

@@ -79,6 +79,25 @@ test("an invalid configuration turns the extension off until a reload, naming ke
   assert.ok(received.length <= 2000);
 });
 
+test('a slip in the configuration does not undo on_failure = "block"', async (t) => {
+  const box = sandbox(t);
+  box.configure('[archive]\non_failure = "block"\nexclude = [psql]');
+  const run = await runPi(box, [bash("touch ran")]);
+  assert.match(run.calls[0].received, /^yarp: the call was not run.*line 4/);
+  assert.ok(!existsSync(join(box.project, "ran")));
+  assert.match(warnings(run).join(), /^yarp: every tool call is refused until \/reload/);
+});
+
+test("Pi's file of an excluded call stays excluded after a reload", async (t) => {
+  const box = sandbox(t);
+  box.configure('[archive]\nexclude = ["seq"]');
+  const reread = (calls) => bash(`head -n 1900 ${/Full output: (.*)\]/.exec(calls[0].received)[1]}`);
+  const turns = [bash("seq 5000"), () => [], reread, { id: "stored", ...bash("true") }];
+  const run = await runPi(box, turns, { extensions: WITH_NEIGHBOURS, args: ["go", "/again"] });
+  assert.equal(run.calls[1].received, LONG);
+  assert.deepEqual(Object.keys(archivedCalls(box)), ["stored"]);
+});
+
 test("an extension of another version than the broker says what to restart", async (t) => {
   const box = sandbox(t);
   const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));

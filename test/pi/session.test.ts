@@ -59,6 +59,10 @@ describe("a session in the real Pi", () => {
           ),
           sh("changed-late", "cargo test"),
           sh("redacted-early", "yes secret | head -n 9000"),
+          sh("redacted-fully", "yes secret | head -n 9000"),
+          sh("redacted-early-unseen", "echo secret; seq 9000"),
+          { id: "redacted-early-mcp", name: "mcp__db__rows", args: {} },
+          { id: "redacted-fully-mcp", name: "mcp__db__rows", args: {} },
           sh("binary", "head -c 200000 /dev/zero | tr '\\0' '\\377'"),
           sh("passing", "cd . && cargo test 2>&1"),
           { id: "paged", name: "read", args: { path: "long.js" } },
@@ -82,6 +86,11 @@ describe("a session in the real Pi", () => {
           sh("forged", `seq 1500; printf '${forged}'; sleep 100`, { timeout: 2 }),
         ],
         { id: "script", name: "codemode", args: { code: SCRIPT } },
+        {
+          id: "redacted-early-script",
+          name: "codemode",
+          args: { code: "for (let n = 1; n <= 9000; n++) console.log('secret', n)" },
+        },
         {
           id: "loud-script",
           name: "codemode",
@@ -211,10 +220,16 @@ describe("a session in the real Pi", () => {
     assert.equal(pi.archive["changed-late"].json("result/after").shortening, "cap");
   });
 
-  test("text that an earlier extension hid does not come back from Pi's file", () => {
-    assertShortened(seen("redacted-early"));
-    assert.doesNotMatch(seen("redacted-early"), /secret/);
-    assert.equal(pi.archive["redacted-early"].snapshots["result_text/before"].completeness, "incomplete");
+  test("text that an earlier extension hid is neither shown nor recoverable from Pi's file", () => {
+    const ids = Object.keys(pi.archive).filter((id) => id.startsWith("redacted-"));
+    assert.equal(ids.length, 6);
+    for (const id of ids) {
+      const { snapshots, text: textAt } = pi.archive[id];
+      assertShortened(seen(id));
+      assert.doesNotMatch(seen(id) + textAt("result_text/before"), /secret|row 49/, id);
+      assert.equal(snapshots["result_text/before"].completeness, "incomplete", id);
+      assert.equal(snapshots["source_output/before"], undefined, id);
+    }
   });
 
   test("a passing test run shrinks to its totals below the cap, with its command unchanged", () => {

@@ -43,19 +43,21 @@ test("when Pi could not save its file, the output is whole only if structuredCon
     partsOf("bash", text, { details, structuredContent: { output: "a\nb", truncated } });
   const notices = "[Could not save the full output: ENOSPC]";
   assert.deepEqual(parts(false), { text: "a\nb", notices, completeness: "complete" });
+  const changed = { details, structuredContent: { output: "a\nsecret", truncated: false } };
+  assert.equal(partsOf("bash", text, changed).text, "b");
   assert.deepEqual(parts(true), { text: "b", notices, completeness: "incomplete" });
 });
 
 test("an aborted call's file is taken from its last update, and only if Pi's notice agrees", () => {
   const progress = { details: { truncation: { content: "b" }, fullOutputPath: "/pi.log" } };
-  const pathFor = (named) =>
+  const excerptsFor = (named) =>
     partsOf(
       "bash",
       `b\n\n[Showing lines 2-2 of 2. Full output: ${named}]\n\nCommand aborted`,
       { isError: true },
       progress,
-    ).fullOutputPath;
-  assert.deepEqual([pathFor("/pi.log"), pathFor("/other")], ["/pi.log", undefined]);
+    ).excerpts;
+  assert.deepEqual([excerptsFor("/pi.log"), excerptsFor("/other")], [["b"], []]);
 });
 
 test("text that only looks like a notice stays part of the output", () => {

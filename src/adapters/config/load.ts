@@ -8,6 +8,7 @@ import {
   resolveConfig,
   valueAt,
 } from "../../domain/config/document.ts";
+import { InvalidConfig } from "../../domain/config/invalid-config.ts";
 import { messageOf, YarpError } from "../../domain/errors.ts";
 import type { Environment } from "../../ports/environment.ts";
 import { configPath, placesFor } from "./places.ts";
@@ -47,14 +48,14 @@ export function parseDocument({ path, text }: ConfigText): ConfigDocument {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
     const line = text.split("\n")[error.line - 1]?.trim();
-    throw new YarpError("config", `${path}: line ${error.line}: ${cause}${line ? `, in \`${line}\`` : ""}`);
+    throw new InvalidConfig(`${path}: line ${error.line}: ${cause}${line ? `, in \`${line}\`` : ""}`, text);
   }
 }
 
 function validDocument(file: ConfigText): ConfigDocument {
   const document = parseDocument(file);
   const [problem] = problemsIn(document);
-  if (problem !== undefined) throw new YarpError("config", describe(problem, file));
+  if (problem !== undefined) throw new InvalidConfig(describe(problem, file), file.text);
   return document;
 }
 

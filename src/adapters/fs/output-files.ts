@@ -13,6 +13,16 @@ export const localOutputFiles: OutputFiles = {
     }
   },
 
+  slice(path, offset, length) {
+    const descriptor = openSync(path, "r");
+    try {
+      const buffer = Buffer.allocUnsafe(length);
+      return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
+    } finally {
+      closeSync(descriptor);
+    }
+  },
+
   // The file was just written and is still cached, so a read costs less than a trip to the thread pool.
   async *chunks(path) {
     const descriptor = openSync(path, "r");

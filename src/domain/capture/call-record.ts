@@ -1,9 +1,10 @@
 import type { Acknowledgement } from "../../ports/archive-writer.ts";
 import type { Clock } from "../../ports/clock.ts";
 import type { CallKey, StreamName } from "../archive/model.ts";
-import type { CaptureOperation, CaptureStreams, Spool } from "../archive/operations.ts";
+import type { CaptureStreams, Spool } from "../archive/operations.ts";
 import type { StoredResult } from "../archive/stored-result.ts";
 import type { ArchiveLink } from "./archive-link.ts";
+import type { FullOutput } from "./full-output.ts";
 import type { ToolOutput } from "./tool-call.ts";
 
 export type Spooled = Readonly<Record<StreamName, Spool>>;
@@ -17,8 +18,6 @@ const BYTES_PER_MS = 10_000;
 export class CallRecord {
   readonly key: CallKey;
   readonly ref: string;
-  /** A write of this call is known to be lost. */
-  hasFailed = false;
   readonly #link: ArchiveLink;
   readonly #clock: Clock;
   #deadlineMs = DEADLINE_MS;
@@ -32,23 +31,23 @@ export class CallRecord {
   }
 
   before(result: StoredResult): Answer {
-    return this.#commit({ operation: "result_before", ...this.#stamp(), result }, this.#deadlineMs);
+    return this.#link.commit({ operation: "result_before", ...this.#stamp(), result }, this.#deadlineMs);
   }
 
   /** If this is rejected, `before` may still succeed. */
-  beforeWithFile(result: StoredResult, fullOutputPath: string, bytes: number): Answer {
+  beforeWithFile(result: StoredResult, { path: fullOutputPath, bytes }: FullOutput): Answer {
     const operation = { operation: "result_before", ...this.#stamp(), result, fullOutputPath } as const;
     return this.#link.attempt(operation, this.#allow(bytes));
   }
 
   text({ text, completeness: sourceCompleteness }: ToolOutput): Answer {
     const operation = { operation: "result_text", ...this.#stamp(), text, sourceCompleteness } as const;
-    return this.#commit(operation, this.#allow(text.length));
+    return this.#link.commit(operation, this.#allow(text.length));
   }
 
   streams({ stdout, stderr }: Spooled, shown?: CaptureStreams["shown"]): Answer {
     const streams = { ...this.#stamp(), stdout, stderr };
-    return this.#commit(
+    return this.#link.commit(
       shown
         ? { operation: "capture_streams", ...streams, shown }
         : { operation: "capture_passthrough_streams", ...streams },
@@ -64,23 +63,17 @@ export class CallRecord {
       result,
       isError: result.isError,
     } as const;
-    return this.#commit(operation, this.#deadlineMs);
+    return this.#link.commit(operation, this.#deadlineMs);
   }
 
   finish(result: StoredResult, hasRun: boolean): Answer {
     const ending = { ...this.key, result, isError: result.isError, finishedAtMs: this.#clock.now() };
-    return this.#commit(
+    return this.#link.commit(
       this.#isStaged
         ? { operation: "update_final_result", ...ending }
         : { operation: "finish_call", ...ending, requirePreResult: hasRun },
       this.#deadlineMs,
     );
-  }
-
-  async #commit(operation: CaptureOperation, deadlineMs: number): Answer {
-    const answer = await this.#link.commit(operation, deadlineMs);
-    this.hasFailed ||= !answer.ok;
-    return answer;
   }
 
   #stamp(): CallKey & { capturedAtMs: number } {

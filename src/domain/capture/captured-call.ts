@@ -32,7 +32,7 @@ export interface CapturedCall {
   stage(provisional: HostResult): void;
   /**
    * Records what the model is given: by default, what `result` gave. Without `result`, the call never ran.
-   * Resolves to the original text when the archive has since failed, and a shortened result must be taken back.
+   * Resolves to the raw output when the archive has since failed, and a wrapper's summary must be taken back.
    */
   finish(final?: HostResult): Promise<string | undefined>;
   /** The result will hold the output of a call that is withheld. */
@@ -100,11 +100,10 @@ export class RecordedCall implements CapturedCall {
     const original = this.#original;
     if (original === undefined) this.#reservation?.release();
     const committed = this.#record.finish(this.#after(final), original !== undefined);
+    // What we shortened ourselves stays: its source has committed, and later hooks never saw the original.
+    if (!original || this.#shown || this.wrapper === undefined) return undefined;
     // What another hook has changed is not ours to undo.
-    if (!original || textOf(final.content) !== textOf(this.#given()?.content ?? [])) return undefined;
-    // Our own source has committed, so the model need not wait. A wrapper's word is all that we have for its streams.
-    if (this.#shown) return this.#record.hasFailed ? textOf(original.content) : undefined;
-    if (this.wrapper === undefined || (await committed).ok) return undefined;
+    if (textOf(final.content) !== textOf(original.content) || (await committed).ok) return undefined;
     try {
       return await archivedText(this.#context.ports.reader(), this.#record.key, original.notices);
     } catch (error) {

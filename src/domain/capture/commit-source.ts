@@ -1,9 +1,9 @@
 /** Commits an output, and gives its shortened form only once the source that the marker names is durable. */
 import type { OutputFiles } from "../../ports/output-files.ts";
-import { MAX_PAYLOAD_BYTES } from "../archive/model.ts";
 import type { StoredResult } from "../archive/stored-result.ts";
 import { isRejection } from "./archive-link.ts";
 import type { CallRecord } from "./call-record.ts";
+import { fullOutputOf } from "./full-output.ts";
 import { isOverCap, type Shortening, shortenFullOutput, shortenText, type Shown } from "./shorten-result.ts";
 import type { ToolOutput } from "./tool-call.ts";
 
@@ -20,14 +20,12 @@ export async function commitSource(
   files: OutputFiles,
 ): Promise<Shown | undefined> {
   const { output, before, shortening } = source;
-  const path = output.fullOutputPath;
-  const bytes = path === undefined ? undefined : files.size(path);
-  if (path === undefined || bytes === undefined || bytes > MAX_PAYLOAD_BYTES)
-    return commitText(record, source);
+  const file = fullOutputOf(output, files);
+  if (file === undefined) return commitText(record, source);
 
   // The broker reads the file while we do.
-  const committed = record.beforeWithFile(before, path, bytes);
-  const shown = shortening && shortenFullOutput(shortening, output, files.chunks(path));
+  const committed = record.beforeWithFile(before, file);
+  const shown = shortening && shortenFullOutput(shortening, output, files.chunks(file.path));
   await Promise.allSettled([shown]);
   const answer = await committed;
   if (answer.ok && !answer.fullOutputSkipped) return shown;

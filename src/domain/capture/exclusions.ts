@@ -2,6 +2,13 @@ import { isExcluded } from "../shell/exclusion.ts";
 import type { SessionMemory } from "./archive-link.ts";
 import type { ToolOutput } from "./tool-call.ts";
 
+/** A past call whose whole output the host keeps in a file. */
+export interface SavedOutput {
+  readonly input: unknown;
+  readonly workingDirectory: string;
+  readonly fullOutputPath: string;
+}
+
 const REMEMBERED_FILES = 100;
 
 /** `archive.exclude` for one session. */
@@ -22,10 +29,15 @@ export class Exclusions {
   }
 
   /** The host invites the model to read the file that holds an excluded call's output, so that is excluded too. */
-  extendTo({ fullOutputPath }: ToolOutput): void {
+  extendTo({ fullOutputPath }: Pick<ToolOutput, "fullOutputPath">): void {
     if (fullOutputPath === undefined) return;
     this.#memory.withheldFiles = [...(this.#memory.withheldFiles ?? []), fullOutputPath].slice(
       -REMEMBERED_FILES,
     );
+  }
+
+  recall(outputs: Iterable<SavedOutput>): void {
+    if (this.#patterns.length === 0) return;
+    for (const saved of outputs) if (this.cover(saved.input, saved.workingDirectory)) this.extendTo(saved);
   }
 }

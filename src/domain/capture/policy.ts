@@ -1,6 +1,7 @@
 /** What the user's settings and rules allow for one call. */
 import type { CallKey } from "../archive/model.ts";
 import type { Config } from "../config/config.ts";
+import { InvalidConfig } from "../config/invalid-config.ts";
 import type { RuleSet } from "../rules/rule-set.ts";
 import { outcomeOf, type Plan, planCommand } from "../shell/plan.ts";
 import { wrapperText } from "../shell/wrapper.ts";
@@ -42,6 +43,16 @@ export function verdictOn(use: ToolUse, result: HostResult, policy: Policy): Ver
     case "exact":
       return undefined;
   }
+}
+
+/** What the model is told of a call that `archive.on_failure = "block"` stops. */
+export function refusalFor(cause: string): string {
+  return `yarp: the call was not run, because it could not be archived and archive.on_failure is "block": ${cause}`;
+}
+
+/** Why to refuse every call of a session that could not be opened, if its user wants none to run unarchived. */
+export function refusalAfter(error: unknown): string | undefined {
+  return error instanceof InvalidConfig && error.asksToBlock ? refusalFor(error.message) : undefined;
 }
 
 /** The command to run in the place of the call's own, if it is to be wrapped in `yarp`, found at `program`. */

@@ -4,8 +4,8 @@ import { ArchiveLink, type Failure, isRejection, type SessionMemory } from "./ar
 import { CallRecord } from "./call-record.ts";
 import { type CapturedCall, RecordedCall, unarchivedCall, withheldCall } from "./captured-call.ts";
 import type { CaptureContext, CapturePorts, CaptureSettings } from "./context.ts";
-import { Exclusions } from "./exclusions.ts";
-import { wrapperFor } from "./policy.ts";
+import { Exclusions, type SavedOutput } from "./exclusions.ts";
+import { refusalFor, wrapperFor } from "./policy.ts";
 import type { ToolCall, ToolOutput } from "./tool-call.ts";
 
 export type Warn = (message: string) => void;
@@ -47,6 +47,11 @@ export class CaptureSession {
     }
   }
 
+  /** For a session that goes on after a restart: what was excluded before stays so. */
+  recall(outputs: Iterable<SavedOutput>): void {
+    this.#context.exclusions.recall(outputs);
+  }
+
   /** Commits the input of a call that is about to run. */
   begin(call: ToolCall): Promise<CapturedCall> {
     return this.#admit(call, false);
@@ -56,7 +61,8 @@ export class CaptureSession {
   async record(call: ToolCall, output: ToolOutput): Promise<string | undefined> {
     const captured = await this.#admit(call, true);
     const text = await captured.result(output);
-    return (await captured.finish()) === undefined ? text : undefined;
+    await captured.finish();
+    return text;
   }
 
   /** Waits a bounded time for the writes still under way. */
@@ -89,8 +95,7 @@ export class CaptureSession {
       this.#fault(error);
       cause = messageOf(error);
     }
-    const refusal = `yarp: the call was not run, because it could not be archived and archive.on_failure is "block": ${cause}`;
-    return unarchivedCall(on_failure === "block" ? refusal : undefined);
+    return unarchivedCall(on_failure === "block" ? refusalFor(cause) : undefined);
   }
 
   async #open(call: ToolCall, mayHaveBegun: boolean): Promise<RecordedCall | Failure> {

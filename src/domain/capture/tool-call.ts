@@ -52,6 +52,11 @@ export interface ToolOutput extends HostResult {
   readonly notices: string;
   /** A file with the whole output. It must come from the host's own fields, never from output text. */
   readonly fullOutputPath?: string;
+  /**
+   * For a host where another hook may have changed the text: its pieces that should begin or end that file.
+   * The file is used only if there are some, and they all do.
+   */
+  readonly excerpts?: readonly string[];
 }
 
 /** All text blocks as the model receives them. */
