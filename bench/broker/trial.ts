@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { build } from "rolldown";
+import { SMALL_NURSERY } from "../../src/adapters/socket/activation.ts";
 import { count, ingestFrame, query, ready } from "../../test/broker/support.ts";
 import { ROOT, sandbox } from "../../test/support/sandbox.ts";
 import { operationsOf, timeEach } from "./workload.ts";
@@ -46,8 +47,7 @@ async function startClient({ writer, via, workload, each }, id, box, program) {
 }
 
 export async function startBroker(mode, box, program) {
-  // With the flag that a client gives it.
-  const options = { env: box.env, silent: true, execArgv: ["--max-semi-space-size=2"] };
+  const options = { env: box.env, silent: true, execArgv: [SMALL_NURSERY] };
   const { child } = await ready(fork(program("measured-broker"), [mode], options));
   return { takeCounters: () => ask(child) };
 }

@@ -12,7 +12,7 @@ const POLL_MS = 8;
 const PATIENCE_MS = 1000;
 const MAX_REASON_CHARS = 1000;
 /** Only a collection frees a zstd context, so rare collections would cost the broker 60 MB. */
-const SMALL_NURSERY = "--max-semi-space-size=2";
+export const SMALL_NURSERY = "--max-semi-space-size=2";
 
 export class SocketTransport implements Transport {
   readonly #path: string;
