@@ -157,11 +157,10 @@ test("a runtime folder that is missing, shared, relative or too long gives way t
   const [shared, long] = ["shared", "x".repeat(90)].map((name) => join(box.home, name));
   for (const folder of [shared, long]) mkdirSync(folder, { mode: 0o700 });
   chmodSync(shared, 0o755);
-  // On macOS the sandbox's own path is too long for a socket, and the last resort is taken.
   const own = `yarp-${process.getuid()}`;
   for (const XDG_RUNTIME_DIR of [undefined, "", "run", "/no/such", shared, long]) {
     const socket = newSocketPath(box.archive, { variables: { ...box.env, XDG_RUNTIME_DIR } });
-    assert.equal(dirname(socket), join(box.env.TMPDIR.length < 55 ? box.env.TMPDIR : "/tmp", own));
+    assert.equal(dirname(socket), join(box.env.TMPDIR, own));
     assert.ok(socket.length <= 103);
   }
 });
@@ -228,6 +227,7 @@ test("a wiped runtime folder never yields two writers", async (t) => {
   const attached = writerIn(box);
   await assertStored(attached, begin("a"));
   child.kill("SIGSTOP");
+  t.after(() => child.kill("SIGKILL"));
   rmSync(box.env.XDG_RUNTIME_DIR, { recursive: true });
   const newcomer = writerIn(box);
   assert.equal((await newcomer.send(begin("b"), 600)).cause, "deadline");

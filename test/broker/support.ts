@@ -3,9 +3,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { installationAt } from "../../src/adapters/process/installation.ts";
+import { connect } from "../../src/adapters/sqlite/driver.ts";
 import { createContainer, environment, installation } from "../../src/container.ts";
 import { archiveWriter } from "../../src/container/broker.ts";
 import { encodeFrame } from "../../src/domain/broker/frames.ts";
@@ -63,7 +63,7 @@ export async function assertStored(writer, operation) {
 }
 
 export function query(archive, sql) {
-  const database = new DatabaseSync(archive, { readOnly: true, timeout: LONG_MS });
+  const database = connect(archive, { readOnly: true, timeout: LONG_MS });
   try {
     return database.prepare(sql).all();
   } finally {

@@ -11,9 +11,12 @@ export const YARP = join(ROOT, "dist/bin/yarp");
 export const SHARED = join(ROOT, "../shared");
 export const needsShared = { skip: existsSync(SHARED) ? false : "needs the ../shared folder" };
 
+// Below a long path, as macOS has, no socket fits, and brokers would fall back on the live runtime folder.
+const SHORT_TMP = tmpdir().length > 30 ? "/tmp" : tmpdir();
+
 /** A temporary home with an environment built from nothing. It is removed after the test `t`. */
 export function sandbox(t) {
-  const home = realpathSync(mkdtempSync(join(tmpdir(), "yarp-")));
+  const home = realpathSync(mkdtempSync(join(SHORT_TMP, "yarp-")));
   const [project, tmp, runtime] = ["project", "tmp", "run"].map((name) => join(home, name));
   for (const folder of [project, tmp, runtime]) mkdirSync(folder, { mode: 0o700 });
   const env = {
