@@ -13,7 +13,7 @@ import type {
 import type { CapturedCall } from "../../src/domain/capture/captured-call.ts";
 import type { CaptureSession } from "../../src/domain/capture/session.ts";
 import { type ToolCall, withText } from "../../src/domain/capture/tool-call.ts";
-import { commandField, hostResult, type PiResult, toolOutput, toolUse } from "./tools.ts";
+import { commandField, hostResult, type PiResult, processIdIn, toolOutput, toolUse } from "./tools.ts";
 
 interface OpenCall {
   /** The model's own arguments. */
@@ -109,6 +109,7 @@ function toolCall(event: CallEvent, input: unknown, context: ExtensionContext): 
     toolName: event.toolName,
     input,
     use: toolUse(event.toolName, input),
+    processId: processIdIn(event.toolName, input),
     workingDirectory: context.cwd,
     provider: context.model?.provider,
     model: context.model?.id,

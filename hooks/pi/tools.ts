@@ -17,7 +17,7 @@ export interface PiResult {
 
 type Parts = Pick<
   ToolOutput,
-  "text" | "completeness" | "notices" | "fullOutputPath" | "excerpts" | "exitCode"
+  "text" | "completeness" | "notices" | "fullOutputPath" | "excerpts" | "processId" | "exitCode"
 >;
 
 /** Pi's notices are short, so only this much of a text's end is searched for them. */
@@ -33,10 +33,12 @@ const LISTING_LIMIT = /\n\n(\[.*(?:limit reached|lines truncated).*\])$/;
 const MIDDLE_CUT =
   /^\n?Warning: truncated output [^\n]*\nTotal output lines: \d+\n\n(.*?)…\d+ (?:chars|tokens) truncated…(.*)$/s;
 const LAST_NOTICE = /\n\n\[.*\]$/;
-/** How `exec_command` and `codemode` begin a result. */
+/** How `exec_command`, `write_stdin` and `codemode` begin a result. */
 const HEADER =
   /^((?:(?:Command|Chunk ID|Wall time|Process|Original token count|Script)\b.*\n){1,6})Output:\n/;
 const EXIT_IN_HEADER = /^Process exited with code (-?\d+)$/m;
+
+const PROCESS_IN_HEADER = /^Process running with session ID (\S+)$/m;
 
 const stringOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 const integerOf = (value: unknown): number | undefined =>
@@ -47,6 +49,11 @@ const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Bo
 export function commandField(toolName: string): "command" | "cmd" | undefined {
   if (toolName === "bash") return "command";
   return toolName === "exec_command" ? "cmd" : undefined;
+}
+
+/** `write_stdin` talks to a process that `exec_command` left running. */
+export function processIdIn(toolName: string, input: unknown): string | undefined {
+  return toolName === "write_stdin" ? String(fieldsOf(input).session_id) : undefined;
 }
 
 export function toolUse(toolName: string, input: unknown): ToolUse {
@@ -154,13 +161,14 @@ function splitRead(whole: string, { details, structuredContent }: PiResult): Par
 function splitOther(toolName: string, whole: string, result: PiResult): Parts {
   const details = fieldsOf(result.details);
   const fullOutputPath = stringOf(details.fullOutputPath);
-  const hasHeader = toolName === "exec_command" || toolName === "codemode";
+  const hasHeader = ["exec_command", "write_stdin", "codemode"].includes(toolName);
   const header = hasHeader ? HEADER.exec(whole.slice(0, NOTICE_CHARS)) : null;
   const text = whole.slice(header?.[0].length);
   const parts: Parts = {
     text,
     notices: header?.[1]?.trimEnd() ?? "",
     exitCode: integerOf(Number(EXIT_IN_HEADER.exec(header?.[0] ?? "")?.[1])),
+    processId: PROCESS_IN_HEADER.exec(header?.[0] ?? "")?.[1],
     completeness: fieldsOf(details.truncation).truncated === true ? "incomplete" : "unknown",
   };
   if (fullOutputPath === undefined) return parts;

@@ -5,15 +5,15 @@ import { installation } from "../../src/container.ts";
 import { fakeSession } from "../capture/fakes.ts";
 
 /** The extension over a fake archive and a fake of Pi's interactive interface. */
-function extension(t) {
-  const fake = fakeSession(t);
+function extension(t, toml) {
+  const fake = fakeSession(t, { toml });
   const handlers = new Map();
   const notices = [];
   const context = {
     cwd: fake.box.project,
     hasUI: true,
     ui: { notify: (...notice) => notices.push(notice) },
-    sessionManager: { getSessionId: () => "s1", getHeader: () => null },
+    sessionManager: { getSessionId: () => "s1", getHeader: () => null, getEntries: () => [] },
     isProjectTrusted: () => false,
   };
   const load = () => register({ on: (name, handler) => handlers.set(name, handler) }, fake.services);
@@ -65,4 +65,20 @@ test("a result that waits for its batch is staged, and a lone one is not", async
   }
   const endings = fake.operations().filter((name) => name !== "begin_call" && name !== "result_before");
   assert.deepEqual(endings, ["finish_call", "stage_result", "update_final_result"]);
+});
+
+test("what is typed to, or fetched from, the process of an excluded call is not stored", async (t) => {
+  const { fake, fire } = extension(t, '[archive]\nexclude = ["psql"]');
+  const started = { toolCallId: "start", toolName: "exec_command", input: { cmd: "psql", tty: true } };
+  const text = "Wall time: 1 seconds\nProcess running with session ID 7\nOutput:\ndb=#";
+  await fire("tool_call", started);
+  await fire("tool_result", { ...started, content: [{ type: "text", text }], isError: false });
+  for (const id of [7, 8]) {
+    const input = { session_id: id, chars: "select 1;\n" };
+    await fire("tool_call", { toolCallId: `to-${id}`, toolName: "write_stdin", input });
+  }
+  assert.deepEqual(
+    fake.sent.map(({ call }) => call.sourceCallId),
+    ["to-8"],
+  );
 });

@@ -19,6 +19,14 @@ function expectExclusion(patterns, { excluded = [], stored = [] }, workingDirect
   assert.deepEqual(stored.filter(judge), [], "these would be excluded");
 }
 
+test("a path is excluded in each spelling that a host resolves to it", () => {
+  const spellings = ["@Bo's café/a", "Bo\u2019s\u00a0cafe\u0301/a", "file:///x/Bo's%20caf%C3%A9/a"];
+  expectExclusion(["Bo's café"], {
+    excluded: spellings.map((path) => ({ path })),
+    stored: [{ path: "file:///x/Bo%zz%ff/a" }],
+  });
+});
+
 test("field report: an excluded command is found wherever it stands", () => {
   expectExclusion(["psql", "sqlcmd"], {
     excluded: [

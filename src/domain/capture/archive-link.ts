@@ -12,6 +12,8 @@ export interface SessionMemory {
   warned?: string[];
   /** Where the host saved the output of excluded calls. */
   withheldFiles?: string[];
+  /** The processes that excluded calls left running. */
+  withheldProcesses?: string[];
 }
 
 const FIRST_PAUSE_MS = 4000;

@@ -1,6 +1,6 @@
 import { isExcluded } from "../shell/exclusion.ts";
 import type { SessionMemory } from "./archive-link.ts";
-import type { ToolOutput } from "./tool-call.ts";
+import type { ToolCall, ToolOutput } from "./tool-call.ts";
 
 /** A past call whose whole output the host keeps in a file. */
 export interface SavedOutput {
@@ -9,7 +9,7 @@ export interface SavedOutput {
   readonly fullOutputPath: string;
 }
 
-const REMEMBERED_FILES = 100;
+const REMEMBERED = 100;
 
 /** `archive.exclude` for one session. */
 export class Exclusions {
@@ -28,16 +28,24 @@ export class Exclusions {
     return isExcluded({ input, workingDirectory }, patterns, this.#home);
   }
 
-  /** The host invites the model to read the file that holds an excluded call's output, so that is excluded too. */
-  extendTo({ fullOutputPath }: Pick<ToolOutput, "fullOutputPath">): void {
-    if (fullOutputPath === undefined) return;
-    this.#memory.withheldFiles = [...(this.#memory.withheldFiles ?? []), fullOutputPath].slice(
-      -REMEMBERED_FILES,
-    );
+  coverCall({ input, askedInput, workingDirectory, processId }: ToolCall): boolean {
+    if (processId !== undefined && this.#memory.withheldProcesses?.includes(processId)) return true;
+    return [input, askedInput].some((given) => this.cover(given, workingDirectory));
+  }
+
+  /** The host invites the model to fetch an excluded call's output from a file or a process, so those are excluded too. */
+  extendTo({ fullOutputPath, processId }: Pick<ToolOutput, "fullOutputPath" | "processId">): void {
+    const memory = this.#memory;
+    if (fullOutputPath !== undefined) memory.withheldFiles = latest(memory.withheldFiles, fullOutputPath);
+    if (processId !== undefined) memory.withheldProcesses = latest(memory.withheldProcesses, processId);
   }
 
   recall(outputs: Iterable<SavedOutput>): void {
     if (this.#patterns.length === 0) return;
     for (const saved of outputs) if (this.cover(saved.input, saved.workingDirectory)) this.extendTo(saved);
   }
+}
+
+function latest(earlier: readonly string[] | undefined, item: string): string[] {
+  return [...new Set(earlier).add(item)].slice(-REMEMBERED);
 }

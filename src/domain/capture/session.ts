@@ -84,9 +84,7 @@ export class CaptureSession {
     if (!enabled) return unarchivedCall();
     let cause: string;
     try {
-      if ([call.input, call.askedInput].some((input) => exclusions.cover(input, call.workingDirectory))) {
-        return withheldCall(exclusions);
-      }
+      if (exclusions.coverCall(call)) return withheldCall(exclusions);
       if (link.isPaused && on_failure === "continue") return unarchivedCall();
       const begun = await this.#open(call, mayHaveBegun);
       if (begun instanceof RecordedCall) return begun;

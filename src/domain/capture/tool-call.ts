@@ -23,6 +23,8 @@ export interface ToolCall {
   readonly model?: string;
   /** The result goes to a script, not to the model, so it is neither wrapped nor shortened. */
   readonly nested?: boolean;
+  /** The running process, of an earlier call, that this one writes to or polls. */
+  readonly processId?: string;
   /** Given only by a host where a rewritten command keeps its permissions. */
   readonly rewriting?: Rewriting;
 }
@@ -57,6 +59,8 @@ export interface ToolOutput extends HostResult {
    * The file is used only if there are some, and they all do.
    */
   readonly excerpts?: readonly string[];
+  /** The host's name for a process that runs on, and whose further output later calls fetch. */
+  readonly processId?: string;
 }
 
 /** All text blocks as the model receives them. */

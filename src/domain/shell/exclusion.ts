@@ -49,9 +49,18 @@ export function isExcluded(
   });
 }
 
-/** macOS takes names that differ in case or composition for the same. */
+/** macOS takes names that differ in case or composition for the same, and hosts try other spaces and apostrophes. */
 function folded(text: string): string {
-  return text.normalize().toLowerCase();
+  return text.normalize("NFKC").replaceAll("\u2019", "'").toLowerCase();
+}
+
+/** Hosts also take a path as `@path` or as a URL. */
+function pathIn(text: string): string {
+  const path = text.replace(/^@/, "");
+  if (!path.startsWith("file://")) return path;
+  return path
+    .replace(/^file:\/\/[^/]*/, "")
+    .replace(/(%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString());
 }
 
 function placesOf(path: string, folder: string | undefined, moves: boolean, isGlob: boolean): NamedPath[] {
@@ -72,7 +81,7 @@ function mentionsIn(input: unknown): Mentions {
   const pending = [input];
   for (const value of pending) {
     if (typeof value === "string") {
-      addPath(mentions.paths, folded(value).replace(/^@/, ""));
+      addPath(mentions.paths, folded(pathIn(value)));
       addLooseWords(mentions, value);
       addParsedWords(mentions, value, 0);
     } else if (typeof value === "object" && value !== null) {
