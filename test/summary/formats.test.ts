@@ -214,3 +214,13 @@ test("a log with patches keeps every commit, and a status every unmerged file", 
     "UU src",
   );
 });
+
+test("errors that quote declarations are not taken for a source file", () => {
+  const error = (n) =>
+    `a.ts:${n}:9 - error TS7006: Parameter 'x' has no type.\n\n${n} export function f${n}(x) {\n`;
+  const text = shorten(amid(error, "b.ts:4:1 - error TS2304: Cannot find name 'totl'."), CAP, {
+    outcome: "unknown",
+  });
+  assertShows(text, "'totl'", "like this]");
+  assert.ok(text.length < 2500, text);
+});

@@ -51,9 +51,9 @@ function outputPicks(
   const [text, diff] = [linesIn("text"), linesIn("diff")];
   const commits = commitPicks(text, diff.length > 0 ? 1.9 : FILL);
   const isTyped = kind === "summary" && mayRun;
-  const expectsRun = mayRun || outcome === "failure";
-  const run = expectsRun || (commits.length === 0 && !looksLikeDocument(text)) ? readRun(text) : undefined;
-  const isUnderstood = run !== undefined && (isTyped || isMostlyRun(run, outcome));
+  const run = readRun(text);
+  const isDocument = !mayRun && outcome !== "failure" && (commits.length > 0 || looksLikeDocument(text));
+  const isUnderstood = isTyped || isMostlyRun(run, isDocument ? undefined : outcome);
 
   let edges: Pick[];
   if (isUnderstood && text.length * 2 > lines.length) {
@@ -62,7 +62,8 @@ function outputPicks(
   } else edges = text.length * 4 < lines.length ? indexEdges(lines, budget) : textEdges(lines, budget);
   const shown = sureLines(edges);
   // Prose that is full of alarming words is about failures, and has none of its own.
-  const hasTrouble = run !== undefined && (isUnderstood || expectsRun || run.failures.length <= FEW);
+  const hasTrouble =
+    isUnderstood || mayRun || outcome === "failure" || (!isDocument && run.failures.length <= FEW);
   const picks = [
     ...edges,
     ...commits,
@@ -80,9 +81,11 @@ function outputPicks(
 
 /** One gap, whatever is shown of it being an outline. A log is outlined by its failures. */
 function viewPicks(lines: readonly Line[], path: string, budget: number): Pick[] {
-  const run =
-    (IS_LOG.test(path) || MAY_BE_LOG.test(path)) && !looksLikeDocument(lines) ? readRun(lines) : undefined;
-  if (run && isMostlyRun(run, IS_LOG.test(path) ? "failure" : "unknown")) {
+  const run = IS_LOG.test(path) || MAY_BE_LOG.test(path) ? readRun(lines) : undefined;
+  if (
+    run &&
+    isMostlyRun(run, looksLikeDocument(lines) ? undefined : IS_LOG.test(path) ? "failure" : "unknown")
+  ) {
     const inside = [...runPicks(run, "unknown", budget), ...oddRecordPicks(lines)].map((pick) => ({
       ...pick,
       listed: true,

@@ -79,14 +79,15 @@ export class Sifter {
   }
 }
 
-/** The letters of a line's first word, which in a search is the file, and then only its punctuation. */
+/** The letters of a line's first real word, which in a search is the file, and then only its punctuation. */
 function formOf(bytes: Buffer, start: number, end: number): number {
   let hash = 17;
-  let inFirstWord = true;
+  let [inFirstWord, letters] = [true, 0];
   for (let at = start; at < end; at++) {
     const code = bytes[at] ?? 0;
     const isLetter = (code | 32) >= 97 && (code | 32) <= 122;
-    if (code === 58 || code === 32) inFirstWord &&= hash === 17;
+    if (code === 58 || code === 32) inFirstWord &&= letters < 4;
+    if (isLetter) letters++;
     if (isLetter ? inFirstWord : code > 32 && code < 128 && (code < 45 || code > 57) && code !== 95) {
       hash = mix(hash, code);
     }

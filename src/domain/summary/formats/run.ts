@@ -115,8 +115,13 @@ export function withoutRoutine({ entries, warnings }: Run): Line[] {
   return linesOf(entries.filter((entry) => !isRoutine(entry)));
 }
 
-export function isMostlyRun({ knownShare, commonShare, failures }: Run, outcome: Outcome): boolean {
-  return knownShare >= 0.4 || (commonShare >= 0.6 && (failures.length > 0 || outcome === "failure"));
+/** Source and prose repeat themselves too, so without an `outcome` only lines of known kinds count. */
+export function isMostlyRun(
+  { knownShare, commonShare, failures }: Run,
+  outcome: Outcome | undefined,
+): boolean {
+  const hasTrouble = outcome === "failure" || (outcome !== undefined && failures.length > 0);
+  return knownShare >= 0.4 || (commonShare >= 0.6 && hasTrouble);
 }
 
 /** Every line of every failure and warning, but for the frames of libraries. */
