@@ -224,3 +224,15 @@ test("errors that quote declarations are not taken for a source file", () => {
   assertShows(text, "'totl'", "like this]");
   assert.ok(text.length < 2500, text);
 });
+
+test("a failure that hundreds of tests share is shown once with its count, beside the one that differs", () => {
+  const failure = (n) =>
+    `---- t::case_${n} stdout ----\n\nthread 't::case_${n}' panicked at src/lib.rs:${n === 90 ? 77 : 13}:9:\n${n === 90 ? "the sum is 41" : "no pool"}\n${n ? "" : "note: run with a backtrace\n"}`;
+  const text = shorten(
+    `${rows(200, failure)}test result: FAILED. 0 passed; 200 failed\n`,
+    typed("test"),
+    FAILED,
+  );
+  assertShows(text, "[yarp: 199 like this]", "no pool", "case_90 stdout", "lib.rs:77", "the sum is 41");
+  assert.ok(text.length < 1500, text);
+});

@@ -45,7 +45,7 @@ function outputPicks(
   // Columns of numbers have no format to find.
   if (!lines.some((line) => LETTER.test(opening(line)))) return textEdges(lines, budget);
   const mayRun = outputs.includes("test") || outputs.includes("build");
-  const parts = partsOf(lines, outputs, mayRun);
+  const parts = partsOf(lines, outputs, mayRun, outcome === "failure");
   const linesIn = (format: Part["format"]): Line[] =>
     parts.flatMap((part) => (part.format === format ? part.lines : []));
   const [text, diff] = [linesIn("text"), linesIn("diff")];

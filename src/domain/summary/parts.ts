@@ -13,9 +13,17 @@ export interface Part {
 const [LEAST_HITS, LEAST_PATHS] = [4, 8];
 const DIAGNOSIS = /^\S+:\d+(?::\d+: |: (?:fatal |[a-z]+: |[A-Z]\w+(?:Error|Warning)|in |Failure|undefined ))/;
 
+/** Compilers and some test runners start their lines as a search does. */
+const isVerdict = (text: string): boolean => DIAGNOSIS.test(text) || text.endsWith(": Passed");
+
 /** Cuts the output of a list of commands where its format changes. */
-export function partsOf(lines: readonly Line[], outputs: readonly OutputKind[], isRun: boolean): Part[] {
-  const maySearch = !isRun || outputs.includes("search");
+export function partsOf(
+  lines: readonly Line[],
+  outputs: readonly OutputKind[],
+  isRun: boolean,
+  hasFailed: boolean,
+): Part[] {
+  const maySearch = !(isRun || hasFailed) || outputs.includes("search");
   const parts: Part[] = [];
   let textStart = 0;
   for (let start = 0; start < lines.length;) {
@@ -47,8 +55,8 @@ function formatAt(
   if (!isRun && startsDiff(first)) return ["diff", endOf(continuesDiff)];
   if (maySearch && hitOf(first)) {
     const end = endOf((line) => line.text === "--" || hitOf(line) !== undefined);
-    const diagnoses = lines.slice(start, end).filter((line) => DIAGNOSIS.test(opening(line))).length;
-    return [end - start >= LEAST_HITS && diagnoses * 2 < end - start ? "search" : "text", end];
+    const diagnoses = lines.slice(start, end).filter((line) => isVerdict(opening(line))).length;
+    return [end - start >= LEAST_HITS && diagnoses * 5 < end - start ? "search" : "text", end];
   }
   if (isRun || !isListed(first)) return ["text", start + 1];
   const end = endOf((line) => isListed(line) || /^(?:total \S+|[\w-]*)$/.test(opening(line)));

@@ -89,12 +89,11 @@ function leadOf(
 ): Entry | undefined {
   const isNear = (entry: Entry | undefined, lines: number): boolean =>
     entry !== undefined && line.number - entry.line.number <= lines;
-  if (kind === "frame" || kind === "message")
-    return open.length === 0 && previous?.kind === "other" && isNear(previous, 2) ? previous : undefined;
   const place = open.findLast((entry) => entry.kind === "frame");
-  return kind !== "failed" && location === undefined && isNear(place, 3) && place?.line.text.endsWith(":")
-    ? place
-    : undefined;
+  if (kind !== "failed" && location === undefined && isNear(place, 5) && place?.body.endsWith(":"))
+    return place;
+  const mayBeNamed = (kind === "frame" || kind === "message") && open.length === 0;
+  return mayBeNamed && previous?.kind === "other" && isNear(previous, 2) ? previous : undefined;
 }
 
 /** After `3) Failure:` or `3) suite`, the test's name follows, up to a line that ends in a colon. */
@@ -126,7 +125,11 @@ function describe(
       : trailing > 0 || isChangedValue(entry);
     const isPlace = entry.location !== undefined && !isInLibrary(entry);
     if (isPlace) places.push(entry);
-    if ((isMessage(entry) || (kind === "other" && isValue)) && gist.length < GIST_LINES) gist.push(entry);
+    if (
+      (isMessage(entry) || (kind === "other" && isValue && !entry.body.startsWith("note: "))) &&
+      gist.length < GIST_LINES
+    )
+      gist.push(entry);
     else if (!isPlace && kind !== "library-frame") rest.push(entry);
     // A label promises a value.
     if (kind === "other") trailing = trailing > 0 && entry.body.endsWith(":") ? 2 : trailing - 1;

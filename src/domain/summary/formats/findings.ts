@@ -26,6 +26,8 @@ interface Finding {
   readonly wording: string;
   /** Equal for findings that differ only in names and numbers. */
   readonly sort: number;
+  /** It has a message in new words, or a line of a new form. */
+  readonly isNews: boolean;
 }
 
 function spokenOf({ head, gist }: Episode): readonly Entry[] {
@@ -44,12 +46,11 @@ function withoutReprints(episodes: readonly Episode[]): Episode[] {
 function findingsOf(episodes: readonly Episode[]): Finding[] {
   const [shapes, skeletons] = [new Tally<number>(), new Tally<number>()];
   const spoken = episodes.map((episode) =>
-    spokenOf(episode).map(({ body }) => {
+    spokenOf(episode).map(({ body, kind }) => {
       const text = body.replace(CIRCUMSTANCE, " ").trim();
       const { shape, skeleton } = shapesOf(text);
-      shapes.add(shape);
-      skeletons.add(skeleton);
-      return { text, shape, skeleton };
+      const [isNewShape, isNewSkeleton] = [shapes.add(shape) === 0, skeletons.add(skeleton) === 0];
+      return { text, shape, skeleton, isNews: kind === "other" ? isNewSkeleton : isNewShape };
     }),
   );
   return episodes.map((episode, index) => {
@@ -62,7 +63,8 @@ function findingsOf(episodes: readonly Episode[]): Finding[] {
       mix,
       0,
     );
-    return { episode, sort, wording: lines.map(({ text }) => text).join("\n") };
+    const isNews = lines.length === 0 || lines.some((line) => line.isNews);
+    return { episode, sort, isNews, wording: lines.map(({ text }) => text).join("\n") };
   });
 }
 
@@ -84,7 +86,9 @@ export const linesOf = (entries: readonly Entry[]): Line[] => entries.map(({ lin
 
 /** What a reader needs to find the finding and know what it says. */
 function outlineOf({ head, title, gist, places }: Episode, headings: Line[]): Line[] {
-  const place = head.location === undefined || !isDiagnostic(head) ? places.slice(0, 1) : [];
+  const isPlacedAbove = title.some((entry) => entry !== head && entry.kind === "frame");
+  const place =
+    !isPlacedAbove && (head.location === undefined || !isDiagnostic(head)) ? places.slice(0, 1) : [];
   const message = isDiagnostic(head) ? [] : gist.slice(0, 1);
   return [...linesOf([...title, ...message, ...place]), ...headings];
 }
@@ -141,18 +145,27 @@ export function findingPicks(episodes: readonly Episode[], worth: number, withNe
   }
   const [seenWordings, seenFiles] = [new Tally<string>(), new Tally<string>()];
   const [seenVariants, seenSkeletons] = [new Tally<number>(), new Tally<number>()];
-  const isMajor = worth > 1;
+  const [isMajor, stale] = [worth > 1, new Set<number>()];
   const depth = { isMajor, leeway: isMajor ? 0.3 : worth * 0.35, said: new Set<string>() };
   // Among failures that repeat, the few that do not are the news.
   const loners = findings.filter(({ sort }) => sorts.of(sort) === 1).length;
   const isOddOneOut = ({ head }: Episode, sort: number): boolean =>
     head.kind === "failed" && loners <= FEW && findings.length > 2 * FEW && sorts.of(sort) === 1;
-  return findings.flatMap(({ episode, wording, sort }): Pick[] => {
+  return findings.flatMap(({ episode, wording, sort, isNews }): Pick[] => {
     const { head, places, nextName } = episode;
     const isNewWording = seenWordings.add(wording) === 0;
     const variant = isNewWording ? seenVariants.add(sort) : Infinity;
     const isRepeated = wordings.of(wording) > FEW;
     const isFlood = variants.of(sort) > FEW && !isRepeated;
+    // In a flood, the stray lines that fall into a finding make it no other fault.
+    const isStale =
+      findings.length > MANY &&
+      !isNews &&
+      sorts.of(sort) * 2 < findings.length &&
+      variant === 0 &&
+      head.kind !== "error";
+    if (isStale) stale.add(sort);
+    if (stale.has(sort) && sorts.of(sort) > 1) return [];
     const isFirst = isNewWording && !(isFlood && variant > 0);
     if (!isFirst && !isMajor) return [];
     const headings = headingsOf(head);

@@ -16,7 +16,7 @@ export const PATTERNS = {
     /^(?:[✓✔√↓○﹣▶]|ok \d|\(pass\)|\(skip\)|(?:--- )?(?:PASS|SKIP)(?:ED)?\b|Passed [^!]|Skipped [^!]|ok$)/,
     /^(?:=== (?:RUN|PAUSE|CONT|NAME)|\[ *(?:RUN|OK|SKIPPED|-+) *\]|Start +\d+: |# Subtest: |\? .*no test files)/,
     /\.\.\. ?(?:ok|ignored|skipped)\b|\.\.\. +Passed | (?:PASSED|SKIPPED|XFAIL)(?: +\[ *\d+%\]| *$| \()|\[(?:OK|PASS)\]$/,
-    /: (?:SUCCESS|PASSED):| (?:OK|PASS) +[\d.]+m?s$/,
+    /: (?:SUCCESS|PASSED):|: Passed$|^\[(?:OK|PASS)\] | (?:OK|PASS) +[\d.]+m?s$/,
     /^(?:\S+ )?[.sSxFE]+ +(?:\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\))$|^[.FES*]{20,}$/,
   ),
   progress: anyOf(
@@ -42,18 +42,18 @@ export const PATTERNS = {
   error: anyOf(
     /(?:^|[:)\]] |\d +| - )(?:fatal )?(?:error|Fehler|erreur|errore|erro|ошибка|错误|エラー|오류)(?: ?[:：[]| [A-Z]+\d+|  )/,
     /^(?:\S+ +){0,3}?[[<]?(?:ERROR|FATAL|CRITICAL|SEVERE|CONFLICT|KONFLIKT|ERR!?)\b|level"?[=:] ?"?(?:error|fatal|[56]0)\b| HTTP\/[\d.]+" 5\d\d /,
-    /^(?:##\[error\]|fatal:|panic:|npm error |e: |CMake Error|! \[(?:remote )?rejected)|: \*\*\* |undefined (?:reference|symbol)| \(error\): /,
+    /^(?:##\[error\]|fatal:|panic:|npm error |e: |CMake Error|! \[(?:remote )?rejected)|: \*\*\* |undefined (?:reference|symbol)| \(error\): |^\d+:\d+ +[✖✗×] /,
   ),
   warning: anyOf(
     /(?:^|[:)\]] |\d +| - )(?:warning|Warnung|avertissement|attention|aviso|предупреждение|警告|경고)(?: ?[:：[]| [A-Z]+\d+|  )/,
-    /^(?:\S+ +){0,4}?[[<]?WARN(?:ING)?\b|\wWarning: | \((?:warning|info|style)\): |^(?:npm warn |w: |⚠|! [a-z]+\(|##\[warning\]|Warning: |CMake Warning)|level"?[=:] ?"?warn/,
+    /^(?:\S+ +){0,4}?[[<]?WARN(?:ING)?\b|\wWarning: | \((?:warning|info|style)\): |^(?:npm warn |w: |(?:\d+:\d+ +)?⚠|! [a-z]+\(|##\[warning\]|Warning: |CMake Warning)|level"?[=:] ?"?warn/,
   ),
   aside: /(?:^|: |= )(?:note|help|hint|Anmerkung|remarque):|^(?:In file included )?from \S+:\d+[,:]$/,
   message: anyOf(
     /(?:Error|Exception|Failure|Fault)\b(?::| \[|$)|^E {2,}\S|\bpanicked at\b|^Traceback|^Caused by|\bSIG[A-Z]{3,4}\b|Sanitizer/,
     /^[-+#] *(?:[Ee]xpected|Received|[Aa]ctual|got)|^(?:[Ee]xpected|Received|[Aa]ctual|left|right|[Gg]ot|want|but was|Which is|Value of)\b/,
     /\b[Aa]ssert(?:ion|ing)\b|\b(?:[Ff]ailed|[Ff]ailure|FAIL\w*|[Ee]rror|[Ff]atal)[:!]|, (?:want|got|expected) |\b[Ee]xpected\b.* (?:but|to|got) /,
-    /Segmentation fault|stack overflow|overflowed its|core dumped|[Tt]imed out|[Oo]ut of memory|^Killed|^"errors?": (?!null|false|\[\]|"")|command not found|Permission denied|No such file|^Failed /,
+    /Segmentation fault|stack overflow|overflowed its|core dumped|[Tt]imed out|[Oo]ut of memory|^Killed|\b[Uu]n(?:handled|caught) |^"errors?": (?!null|false|\[\]|"")|command not found|Permission denied|No such file|^Failed /,
   ),
   location:
     /[\w@+\-/\\.]{0,200}\w\.[A-Za-z]\w{0,6}(?::\d+|\(\d+[,)]|", line \d+| line \d+|:line \d+|:\[\d+| on line \d+)/y,

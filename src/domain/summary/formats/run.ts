@@ -3,6 +3,7 @@ import { type Line, opening } from "../line.ts";
 import type { Pick } from "../pick.ts";
 import { Tally } from "../shape.ts";
 import type { Outcome } from "../treatment.ts";
+import { anomalyPicks } from "./anomalies.ts";
 import { type Episode, episodesOf, isChangedValue, isMessage } from "./episodes.ts";
 import { failurePicks } from "./failures.ts";
 import { FEW, findingPicks, linesOf } from "./findings.ts";
@@ -67,6 +68,7 @@ export function runPicks(run: Run, outcome: Outcome, budgetBytes: number): Pick[
     ...totalsPicks(run.entries, hasFailed),
     ...failurePicks(run.failures, budgetBytes),
     ...findingPicks(run.warnings, hasFailed && run.failures.length > 0 ? 0.2 : 0.6),
+    ...anomalyPicks(run),
     ...leadInPicks(run),
     ...rarityPicks(run, hasFailed),
   ];
