@@ -236,3 +236,12 @@ test("a failure that hundreds of tests share is shown once with its count, besid
   assertShows(text, "[yarp: 199 like this]", "no pool", "case_90 stdout", "lib.rs:77", "the sum is 41");
   assert.ok(text.length < 1500, text);
 });
+
+test("between files, the complaint of the program that prints them stays", () => {
+  const complaint = "cat: nope.ts: No such file or directory";
+  const output = amid(
+    (n) => `export function partNumber${n}(firstValue) {\n  return firstValue;\n}`,
+    complaint,
+  );
+  for (const how of [viewOf("a.ts, nope.ts, b.ts"), CAP]) assertShows(shorten(output, how), complaint);
+});

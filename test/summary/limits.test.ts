@@ -151,3 +151,11 @@ test("a restricted rule hides neither the outcome nor a diagnostic", () => {
     assertHides(text, "unchanged 100");
   }
 });
+
+test("a range is within the recovery limits also once its invalid bytes are decoded", () => {
+  for (const ending of ["\n", ""]) {
+    const source = Buffer.from(`${"\xe9".repeat(30)}${ending}`.repeat(2000), "latin1");
+    const reads = readsIn(shorten(source, viewOf("a.txt")), source);
+    assert.ok(reads.length > 2 && reads.every((bytes) => Buffer.byteLength(bytes.toString()) <= 32_768));
+  }
+});

@@ -14,6 +14,9 @@ const HEADING = /^#{1,6} +\S/;
 const SECTION_KEY = /^"?[\w.$@/-]+"?: ?[[{]?$/;
 const PROSE_PATH = /\.(?:mdx?|markdown|txt|rst)$/i;
 const COMMENT = /^(?:\/\/|\/?\*|#(?![[!])|--)/;
+/** What a program that prints files says about one that it cannot print. */
+const COMPLAINT = /^(?:(?:cat|sed|head|tail|nl|awk|bat|(?:\/bin\/)?(?:ba|z)?sh): |fatal: path )/;
+const MOST_COMPLAINTS = 8;
 const WIDTH = 100;
 
 export function codeOf(line: Line): string {
@@ -54,7 +57,10 @@ export function outlinePicks(
   });
   const rankOf = ({ prominence, text }: (typeof rated)[number]): number =>
     prominence - Number(COMMENT.test(text) && !prominence);
-  const picks: Pick[] = [];
+  const picks: Pick[] = hidden
+    .filter(({ text }) => COMPLAINT.test(text))
+    .slice(0, MOST_COMPLAINTS)
+    .map((line) => ({ lines: [line], worth: 2, listed: true }));
   for (const rank of [3, 2, 1, 0, -1]) {
     for (const entry of rated) {
       if (rankOf(entry) !== rank) continue;
