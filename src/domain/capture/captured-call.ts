@@ -4,7 +4,7 @@ import type { CallRecord, Spooled } from "./call-record.ts";
 import { commitSource } from "./commit-source.ts";
 import type { CaptureContext } from "./context.ts";
 import type { Exclusions } from "./exclusions.ts";
-import { PLAIN_CAP, verdictOn } from "./policy.ts";
+import { PLAIN_CAP } from "./policy.ts";
 import { archivedText, salvage } from "./raw-streams.ts";
 import { type Shortening, shorteningFor, type Shown } from "./shorten-result.ts";
 import {
@@ -139,19 +139,8 @@ export class RecordedCall implements CapturedCall {
   /** The wrapper was killed before it could print, so we do what it would have done. */
   async #salvage(output: ToolOutput, spools: Spooled): Promise<Shown | undefined> {
     const { settings, ports } = this.#context;
-    const streams = {
-      stdout: ports.files.chunks(spools.stdout.path),
-      stderr: ports.files.chunks(spools.stderr.path),
-    };
-    const verdict = verdictOn(this.#call.use, output, settings) ?? {
-      treatment: PLAIN_CAP,
-      outcome: "unknown",
-    };
-    const { original, shown } = await salvage(streams, output, {
-      ...verdict,
-      limits: settings.config.output,
-      ref: this.#record.ref,
-    });
+    const shortening = shorteningFor(this.#call.use, output, this.#record.ref, settings);
+    const { original, shown } = await salvage(spools, ports.files, output, shortening);
     this.#original = { ...output, content: withText(output.content, original) };
     const answers = await Promise.all([
       this.#record.streams(spools, shown?.streams),

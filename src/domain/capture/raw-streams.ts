@@ -1,12 +1,14 @@
 /** The streams of a wrapped command, for when the wrapper's own output is missing or cannot stand. */
 import type { ArchiveReader } from "../../ports/archive-reader.ts";
+import type { OutputFiles } from "../../ports/output-files.ts";
 import type { CallKey, StreamName } from "../archive/model.ts";
 import { createShortener } from "../summary/shorten.ts";
 import type { Shortener } from "../summary/shortener.ts";
+import type { Spooled } from "./call-record.ts";
 import { endingOf, type Shortening, type Shown } from "./shorten-result.ts";
 import type { ToolOutput } from "./tool-call.ts";
 
-export type RawStreams = Readonly<Record<StreamName, AsyncIterable<Uint8Array>>>;
+type RawStreams = Readonly<Record<StreamName, AsyncIterable<Uint8Array>>>;
 type Texts = Readonly<Partial<Record<StreamName, string>>>;
 
 const STREAMS = ["stdout", "stderr"] as const;
@@ -40,23 +42,27 @@ export async function archivedText(
 }
 
 export async function salvage(
-  streams: RawStreams,
+  { stdout, stderr }: Spooled,
+  files: OutputFiles,
   output: ToolOutput,
-  shortening: Shortening,
+  shortening: Shortening | undefined,
 ): Promise<Salvage> {
-  const shortener = createShortener(shortening.treatment, shortening.limits);
+  const shortener = shortening && createShortener(shortening.treatment, shortening.limits);
+  const streams = { stdout: files.chunks(stdout.path), stderr: files.chunks(stderr.path) };
   const tails = await readTails(streams, shortener);
   // Whatever reached the host came from the shell around the wrapper.
   const notices = [output.text.slice(-SHELL_TEXT_CHARS).toWellFormed().trim(), output.notices]
     .join("\n")
     .trim();
   const original = joined(tails, notices);
-  const shortened = shortener.finish({
-    ...endingOf(shortening, output, Buffer.byteLength(original)),
-    completeness: "complete",
-    notices: "",
-    reservedBytes: Buffer.byteLength(joined({ stdout: "-", stderr: "-" }, notices)),
-  });
+  const shortened =
+    shortening &&
+    shortener?.finish({
+      ...endingOf(shortening, output, Buffer.byteLength(original)),
+      completeness: "complete",
+      notices: "",
+      reservedBytes: Buffer.byteLength(joined({ stdout: "-", stderr: "-" }, notices)),
+    });
   if (shortened === undefined) return { original };
   const text = joined({ ...tails, ...shortened.texts }, notices);
   return { original, shown: { kind: shortened.kind, text, streams: shortened.texts } };
