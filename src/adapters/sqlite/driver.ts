@@ -49,11 +49,16 @@ export function isBusy(error: unknown): boolean {
   return code === RESULT.busy || code === RESULT.locked;
 }
 
-export function damaged(path: string, cause: string): StoreFailed {
-  return new StoreFailed(
-    "unsafe",
-    `the archive ${path} is damaged (${cause}); move it and its -wal file aside to start a new one`,
-  );
+export class ArchiveDamaged extends StoreFailed {
+  readonly finding: string;
+
+  constructor(path: string, finding: string) {
+    super(
+      "unsafe",
+      `the archive ${path} is damaged (${finding}); move it and its -wal file aside to start a new one`,
+    );
+    this.finding = finding;
+  }
 }
 
 /** The typed form of what SQLite threw. Any other error stays as it is. */
@@ -61,7 +66,8 @@ export function storeError(error: unknown, path: string): unknown {
   const code = resultCodeOf(error) & 0xff;
   if (code === 0) return error;
   if (isBusy(error)) return new StoreBusy({ cause: error });
-  if (code === RESULT.corrupt || code === RESULT.notADatabase) return damaged(path, messageOf(error));
+  if (code === RESULT.corrupt || code === RESULT.notADatabase)
+    return new ArchiveDamaged(path, messageOf(error));
   const reason = code === RESULT.full ? "full" : "unsafe";
   return new StoreFailed(reason, `cannot use the archive ${path}: ${messageOf(error)}`, { cause: error });
 }

@@ -12,7 +12,7 @@ import { dirname } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import { StoreFailed } from "../../ports/archive-store.ts";
 import { requireRoom } from "./disk-room.ts";
-import { connect, damaged, pragma } from "./driver.ts";
+import { ArchiveDamaged, connect, pragma } from "./driver.ts";
 import { PRIVATE_FILE } from "./privacy.ts";
 import { newReference } from "./rows.ts";
 import { INDEXES, SNAPSHOTS, TABLES, TOOL_CALLS } from "./schema.ts";
@@ -26,7 +26,7 @@ const SNAPSHOT_COLUMNS = "tool_call_id, subject, stage, media_type, captured_at_
 /** Copies a sound archive. The copy gets its name only once it is checked and on disk. */
 export function backUp(database: DatabaseSync, path: string): void {
   const fault = faultIn(database);
-  if (fault !== undefined) throw damaged(path, fault);
+  if (fault !== undefined) throw new ArchiveDamaged(path, fault);
   const draft = `${path}${BACKUP_SUFFIX}.draft`;
   const removeDraft = (): void =>
     ["", "-journal"].forEach((suffix) => rmSync(draft + suffix, { force: true }));

@@ -1,15 +1,14 @@
 import { realpathSync, statSync, writeFileSync } from "node:fs";
 import type { DatabaseSync } from "node:sqlite";
 import { type ArchiveStore, StoreFailed } from "../../ports/archive-store.ts";
-import { connect, damaged, pragma, resultCodeOf, storeError } from "./driver.ts";
+import { forgetDamage, requireSound } from "./damage.ts";
+import { ArchiveDamaged, connect, pragma, resultCodeOf, storeError } from "./driver.ts";
 import { addReferences, backUp } from "./migration.ts";
 import { archiveExists, ensurePrivateFolder, makeArchivePrivate, PRIVATE_FILE } from "./privacy.ts";
-import { createSchema, type Layout, layoutOf, TABLES } from "./schema.ts";
+import { createSchema, type Layout, layoutOf } from "./schema.ts";
 import { LOG_LIMIT_BYTES, SqliteStore } from "./store.ts";
 
 const BUSY_TIMEOUT_MS = 1000;
-/** Checking every page of a larger archive would hold up the call that started the broker. */
-const MOST_CHECKED_BYTES = 16 * 1024 ** 2;
 const READONLY_ROLLBACK = 776;
 
 /** Opens the archive for the broker, creating or migrating it. What it refuses, it leaves unchanged. */
@@ -23,6 +22,7 @@ export function openForWriting(givenPath: string): ArchiveStore {
   let database: DatabaseSync | undefined;
   try {
     const layout = inspect(path);
+    forgetDamage(path);
     makeArchivePrivate(path);
     database = connect(path, { timeout: BUSY_TIMEOUT_MS });
     if (layout === "no-references") backUp(database, path);
@@ -39,15 +39,14 @@ export function openForWriting(givenPath: string): ArchiveStore {
 
 // Closing a writable connection would fold the log into a file that we refuse.
 function inspect(path: string, readOnly = true): Layout {
-  const { size } = statSync(path);
-  if (size === 0) return "empty";
+  if (statSync(path).size === 0) return "empty";
   const database = connect(path, { readOnly, timeout: BUSY_TIMEOUT_MS });
   try {
     const layout = layoutOf(database, path);
     // SQLite takes a file of one byte for an empty database.
     if (layout === "empty" && pragma(database, "page_count") === 0 && readOnly)
-      throw damaged(path, "it is not a database");
-    if (layout === "current") checkPages(database, path, size);
+      throw new ArchiveDamaged(path, "it is not a database");
+    if (layout === "current") requireSound(database, path);
     return layout;
   } catch (error) {
     // A crash left a rollback journal, which only a writer can play back.
@@ -58,16 +57,6 @@ function inspect(path: string, readOnly = true): Layout {
   }
 }
 
-function checkPages(database: DatabaseSync, path: string, size: number): void {
-  if (size > MOST_CHECKED_BYTES) {
-    for (const table of TABLES)
-      database.exec(`SELECT min(rowid) FROM ${table}; SELECT max(rowid) FROM ${table}`);
-    return;
-  }
-  const verdict = String(pragma(database, "quick_check(1)"));
-  if (verdict !== "ok") throw damaged(path, verdict.slice(verdict.lastIndexOf("\n") + 1));
-}
-
 function configure(database: DatabaseSync, layout: Layout, path: string): void {
   // This has no effect once the file has a page, which the switch to WAL gives it.
   if (layout === "empty") database.exec("PRAGMA auto_vacuum = INCREMENTAL");
@@ -75,5 +64,5 @@ function configure(database: DatabaseSync, layout: Layout, path: string): void {
     throw new StoreFailed("unsafe", `the file system of ${path} cannot keep a write-ahead log`);
   }
   database.exec(`PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
-    PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = ${LOG_LIMIT_BYTES}`);
+    PRAGMA cell_size_check = ON; PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = ${LOG_LIMIT_BYTES}`);
 }

@@ -49,7 +49,9 @@ export function ensurePrivateFolder(archivePath: string): void {
 export function makeArchivePrivate(path: string): void {
   for (const file of DATABASE_SUFFIXES.map((suffix) => path + suffix)) {
     const found = statSync(file, { throwIfNoEntry: false });
-    if (found && isOurs(found) && isShared(found)) chmodSync(file, PRIVATE_FILE);
+    // SQLite gives the log files the mode that the database had, so a read may have left them read-only.
+    const needsMode = found && (isShared(found) || (file !== path && (found.mode & 0o777) !== PRIVATE_FILE));
+    if (needsMode && isOurs(found)) chmodSync(file, PRIVATE_FILE);
     requirePrivate(file, PRIVATE_FILE);
   }
 }

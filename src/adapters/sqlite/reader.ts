@@ -1,4 +1,4 @@
-import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
+import type { SQLInputValue } from "node:sqlite";
 import type { CallKey, StoredPayload } from "../../domain/archive/model.ts";
 import { YarpError } from "../../domain/errors.ts";
 import type { ArchivedCall, ArchiveReader, CallFilter, Snapshot } from "../../ports/archive-reader.ts";
@@ -12,8 +12,8 @@ import {
   otherConditions,
   selectCalls,
 } from "./call-queries.ts";
-import { storeError } from "./driver.ts";
 import { openForReading } from "./open-for-reading.ts";
+import { Statements } from "./statements.ts";
 
 const FIRST_PAGE_CALLS = 32;
 const MOST_PAGE_CALLS = 256;
@@ -23,9 +23,8 @@ const MOST_BYTES_FETCHED_AHEAD = 32 * 1024;
 
 export class SqliteReader implements ArchiveReader {
   readonly #path: string;
-  readonly #statements = new Map<string, StatementSync>();
   readonly #ahead = new Map<string, StoredPayload>();
-  #database: DatabaseSync | undefined;
+  #statements: Statements | undefined;
 
   constructor(path: string) {
     this.#path = path;
@@ -92,10 +91,9 @@ export class SqliteReader implements ArchiveReader {
   }
 
   close(): void {
-    this.#statements.clear();
     this.#ahead.clear();
-    this.#database?.close();
-    this.#database = undefined;
+    this.#statements?.database.close();
+    this.#statements = undefined;
   }
 
   #selectsFew({ sql, values }: Condition): boolean {
@@ -136,16 +134,13 @@ export class SqliteReader implements ArchiveReader {
   /** Each statement runs to its end, and so is a read transaction of its own. */
   #query<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
     try {
-      this.#database ??= openForReading(this.#path);
-      if (this.#database === undefined) return [];
-      let statement = this.#statements.get(sql);
-      if (statement === undefined) this.#statements.set(sql, (statement = this.#database.prepare(sql)));
-      return statement.all(...values) as Row[];
-    } catch (error) {
-      const failure = storeError(error, this.#path);
-      throw failure instanceof StoreFailed
-        ? new YarpError("data", failure.message, { cause: failure })
-        : failure;
+      if (this.#statements === undefined) {
+        const database = openForReading(this.#path);
+        this.#statements = database && new Statements(database, this.#path);
+      }
+      return this.#statements?.query<Row>(sql, ...values) ?? [];
+    } catch (cause) {
+      throw cause instanceof StoreFailed ? new YarpError("data", cause.message, { cause }) : cause;
     }
   }
 }

@@ -1,15 +1,21 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
-import { storeError } from "./driver.ts";
+import { ArchiveDamaged, storeError } from "./driver.ts";
 
 /** Runs SQL on one connection, with typed errors. Each statement is prepared once, and runs to its end. */
 export class Statements {
   readonly database: DatabaseSync;
   readonly path: string;
   readonly #statements = new Map<string, StatementSync>();
+  #damage: ArchiveDamaged | undefined;
 
   constructor(database: DatabaseSync, path: string) {
     this.database = database;
     this.path = path;
+  }
+
+  /** The damage that a statement has met, if one has. */
+  get damage(): ArchiveDamaged | undefined {
+    return this.#damage;
   }
 
   /** The first column of the first row. */
@@ -21,7 +27,7 @@ export class Statements {
     try {
       return this.#prepared(sql).run(...values);
     } catch (error) {
-      throw storeError(error, this.path);
+      throw this.#typed(error);
     }
   }
 
@@ -29,8 +35,14 @@ export class Statements {
     try {
       return this.#prepared(sql).all(...values) as Row[];
     } catch (error) {
-      throw storeError(error, this.path);
+      throw this.#typed(error);
     }
+  }
+
+  #typed(cause: unknown): unknown {
+    const error = storeError(cause, this.path);
+    if (error instanceof ArchiveDamaged) this.#damage ??= error;
+    return error;
   }
 
   #prepared(sql: string): StatementSync {

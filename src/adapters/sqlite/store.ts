@@ -2,8 +2,9 @@ import { type Stats, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import type { ArchiveStore } from "../../ports/archive-store.ts";
+import { noteDamage } from "./damage.ts";
 import { requireRoom } from "./disk-room.ts";
-import { DATABASE_SUFFIXES } from "./driver.ts";
+import { connect, DATABASE_SUFFIXES } from "./driver.ts";
 import { SqliteRows } from "./rows.ts";
 import { isCompactable } from "./schema.ts";
 import { Statements } from "./statements.ts";
@@ -65,7 +66,19 @@ export class SqliteStore extends SqliteRows implements ArchiveStore {
   }
 
   close(): void {
-    if (this.sql.database.isOpen) this.sql.database.close();
+    const { database, path, damage } = this.sql;
+    if (!database.isOpen) return;
+    if (damage === undefined || !this.isAtPath()) return database.close();
+    noteDamage(path, damage);
+    // The last connection to close folds the log into the file, unless it is one that cannot write.
+    let last: DatabaseSync | undefined;
+    try {
+      last = connect(path, { readOnly: true });
+      last.exec("PRAGMA user_version");
+    } finally {
+      database.close();
+      last?.close();
+    }
   }
 
   isCompactable(): boolean {
