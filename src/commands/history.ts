@@ -1,7 +1,7 @@
 import { clock, type Services } from "../container.ts";
 import { archiveReader, watchdog } from "../container/recovery.ts";
 import { memoryFlattener } from "../container/store.ts";
-import { recordOf } from "../domain/history/call-record.ts";
+import { meetsFilter, pastCallOf } from "../domain/history/past-call.ts";
 import { grepCall } from "../domain/history/grep.ts";
 import { readEach } from "../domain/history/walk.ts";
 import { withDeadline } from "../domain/recovery/deadline.ts";
@@ -60,13 +60,16 @@ export default defineCommand({
     const limit = limitOf(flags.limit) ?? RECENT_CALLS;
     if (pattern) services.get(memoryFlattener)();
     const reader = services.get(archiveReader);
-    const calls = reader.calls(filterOf(flags, services), "newest-first");
+    const filter = filterOf(flags, services);
+    const calls = reader.calls(filter, "newest-first");
     const listing = flags.json ? jsonListing() : tableListing(screenOf(services));
     let listed = 0;
     await walking(services, async ({ observer, print }) => {
       const entries = readEach(reader, calls, observer, async (call): Promise<Entry | undefined> => {
         const hit = pattern && (await grepCall(reader, call, pattern));
-        return pattern && !hit ? undefined : { record: await recordOf(reader, call), hit };
+        if (pattern && !hit) return undefined;
+        const record = await pastCallOf(reader, call);
+        return meetsFilter(record, filter) ? { record, hit } : undefined;
       });
       for await (const entry of entries) {
         listing.add(entry);

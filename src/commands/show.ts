@@ -1,20 +1,24 @@
-import { terminal } from "../container.ts";
+import { type Services, terminal } from "../container.ts";
 import { archiveReader } from "../container/recovery.ts";
 import { callFields, jsonText } from "../domain/history/call-json.ts";
-import { recordOf } from "../domain/history/call-record.ts";
+import { pastCallOf } from "../domain/history/past-call.ts";
 import { leftOut, omittedLines } from "../domain/history/left-out.ts";
-import { type OriginalPart, originalOf, printableChunks, verified } from "../domain/history/original.ts";
+import { type OriginalPart, originalOf, verified } from "../domain/history/original.ts";
+import { printableChunks } from "../domain/history/output-text.ts";
 import { findCall } from "../domain/recovery/find-call.ts";
-import type { Output } from "../ports/terminal.ts";
 import { usageError } from "./support/arguments.ts";
 import { defineCommand } from "./support/command.ts";
+import { complain } from "./support/execute.ts";
 import { type Omission, showText } from "./support/history/show-text.ts";
 import { screenOf } from "./support/history/table.ts";
 
-async function writeOriginal(stdout: Output, original: readonly OriginalPart[]): Promise<void> {
+async function writeOriginal(services: Services, original: readonly OriginalPart[]): Promise<void> {
+  const { stdout } = services.get(terminal);
   for (const part of await verified(original)) {
     const chunks = part.chunks();
     for await (const chunk of stdout.isTerminal() ? printableChunks(chunks) : chunks) stdout.write(chunk);
+    if (part.completeness === "incomplete")
+      complain(services, "this is only the part of the output that the host kept");
   }
 }
 
@@ -41,8 +45,8 @@ export default defineCommand({
     const reader = services.get(archiveReader);
     const { stdout } = services.get(terminal);
     const call = findCall(reader, reference);
-    if (flags.full) return writeOriginal(stdout, originalOf(reader, call));
-    const record = await recordOf(reader, call);
+    if (flags.full) return writeOriginal(services, originalOf(reader, call));
+    const record = await pastCallOf(reader, call);
     const omissions: Omission[] = [];
     for (const part of record.shortening === null ? [] : originalOf(reader, call)) {
       omissions.push({ ...part, ...(await leftOut(part.chunks(), record.shownText)) });

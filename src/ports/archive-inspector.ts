@@ -42,6 +42,7 @@ export interface InspectedPayload {
 export interface ArchiveInspector {
   readonly path: string;
   exists(): boolean;
+  /** Throws for an archive in which a broker has met damage. */
   stats(): ArchiveStats;
   countFinishedBefore(beforeMs: number): number;
   /** Whether giving space back takes a rewrite of the whole file. */

@@ -28,6 +28,7 @@ export interface CallFilter {
   /** An absolute path. Calls made below it count too. */
   readonly directory?: string;
   readonly tool?: string;
+  /** Leaves out the calls that are known to have succeeded. Some tools tell of a failure only in their result. */
   readonly failedOnly?: boolean;
   readonly sinceMs?: number;
   readonly beforeMs?: number;

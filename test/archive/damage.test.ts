@@ -4,6 +4,7 @@ import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from "n
 import { test } from "node:test";
 import { DAMAGE_SUFFIX, MOST_CHECKED_BYTES } from "../../src/adapters/sqlite/damage.ts";
 import { connect } from "../../src/adapters/sqlite/driver.ts";
+import { SqliteInspector } from "../../src/adapters/sqlite/inspector.ts";
 import { openForWriting } from "../../src/adapters/sqlite/open-for-writing.ts";
 import { maintain } from "../../src/domain/archive/maintenance.ts";
 import { archiveBuilder } from "../history/archive-builder.ts";
@@ -70,6 +71,9 @@ test("once a broker has met damage, neither it nor the next one writes, until th
   assert.ok(damaged.equals(readFileSync(archive)), "the log is not folded into the damaged file");
   assert.equal(statSync(archive + DAMAGE_SUFFIX).mode & 0o777, 0o600);
   assertRefused(archive, "as it was");
+  const inspector = new SqliteInspector(archive);
+  assert.throws(() => inspector.stats(), /is damaged/);
+  inspector.close();
   writeFileSync(archive, damaged);
   assertRefused(archive, "written anew, but no better");
 

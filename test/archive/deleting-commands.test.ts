@@ -176,6 +176,64 @@ test("forget erases a call and all that quoted it from database and log, with a 
   assert.partialDeepStrictEqual(await runIn(box, forget, [secret]), { status: 65, stdout: "" });
 });
 
+test("forget erases later calls that printed from the archive without naming a call", async (t) => {
+  const box = await archiveWith(t, [
+    ...wholeCall("earlier", { command: "yarp read $REF 1:1", atMs: 10 }),
+    ...wholeCall("secret", { output: SECRET }),
+    ...wholeCall("other"),
+  ]);
+  const { secret, other } = box.refs;
+  const hidden = [
+    "yarp show $(yarp history --json | jq -r '.[0].ref') --full",
+    'yarp read "$REF" 1:2000',
+    "yarp search -C 1000 `cat ref` KEY",
+    "cat refs | xargs -n1 yarp show --full",
+    "yarp archive export | jq -r .output",
+    "yarp history --grep 'a|b;' | tail -1",
+    "yarp archive restore --archive-call secret",
+  ];
+  const harmless = [
+    `yarp search ${other} "$(cat pattern)"`,
+    `R=${other}; yarp read $R 1:1`,
+    "yarp history | head",
+    "yarp history --grep absent",
+    "yarp archive export > calls.jsonl",
+    'grep -r "yarp search" docs',
+    "yarp read --help",
+  ];
+  const store = openStore(t, box);
+  await write(store, [
+    ...hidden.flatMap((command) => wholeCall(command, { command, output: `1:${SECRET}`, atMs: 2000 })),
+    ...harmless.flatMap((command) => wholeCall(command, { command, atMs: 2000 })),
+    callOperations("running", 2000).begin({ input: { command: "yarp history --grep KEY; sleep 9" } }),
+    callOperations("argv", 2000).begin({ input: { command: ["yarp", "show", secret] } }),
+  ]);
+  const { stdout } = await runIn(box, forget, [secret], { store });
+  assert.equal(stdout.match(/\(may have quoted it\)/g).length, 7);
+  assert.deepEqual(remaining(box), ["earlier", "other", ...harmless]);
+  assert.deepEqual(filesHolding(box, SECRET), []);
+});
+
+test("forget connects an agent's yarp run with the call that it archived, though no reference was shown", async (t) => {
+  const inner = (id, command) =>
+    callOperations(id, 1000, { agent: "shell", account: "dev", sourceSessionId: "x" }).begin({
+      input: { command },
+    });
+  const box = await archiveWith(t, [
+    ...wholeCall("outer", { command: "yarp run -- cat .env" }),
+    ...wholeCall("again", { command: "yarp run -- cat .env; true", atMs: 9000 }),
+    inner("inner", "cat .env"),
+    inner("beside", "cat notes"),
+  ]);
+  const { outer, inner: run } = box.refs;
+  const planFor = async (ref) => (await runIn(box, forget, [ref, "--dry-run"])).stdout;
+  assert.equal(await planFor(run), `would_forget: ${run}\nwould_forget: ${outer} (quoted it)\n`);
+  assert.equal(
+    await planFor(outer),
+    `would_forget: ${outer}\nstill_held_by: ${run} (what its yarp run archived)\n`,
+  );
+});
+
 test("forget erases copies that were left in free pages and in the slack of live ones", async (t) => {
   const box = await archiveWith(t, [...wholeCall("secret", { output: SECRET }), ...wholeCall("other")]);
   for (const leaveCopy of [

@@ -86,6 +86,8 @@ test("a reader cannot write, and creates nothing", async (t) => {
   assert.equal(openForReading(archive), undefined);
   assert.ok(!existsSync(dirname(archive)));
   openForWriting(archive).close();
+  openForReading(archive, { leavesNoTrace: true }).close();
+  assert.equal(readdirSync(dirname(archive)).length, 1);
   const reader = openForReading(archive);
   assert.throws(() => reader.exec("DELETE FROM sessions"), /readonly/);
   reader.close();
@@ -109,19 +111,29 @@ test("a reader that may not write to the archive's folder still reads, and needs
 
 test("a reader refuses broad modes; the writer mends them, but not on a folder with other files", async (t) => {
   const { archive } = await archiveWith(t, []);
-  for (const [path, mode, wanted] of [
-    [archive, 0o644, 600],
-    [dirname(archive), 0o755, 700],
+  for (const [path, mode] of [
+    [archive, 0o644],
+    [dirname(archive), 0o755],
   ]) {
     chmodSync(path, mode);
-    assert.throws(() => openForReading(archive), new RegExp(`must be private; run: chmod ${wanted}`));
+    assert.throws(() => openForReading(archive), new RegExp(`must be private; run chmod .?go=.* .?${path}`));
     openForWriting(archive).close();
     openForReading(archive).close();
   }
   writeFileSync(join(dirname(archive), "notes.txt"), "");
   chmodSync(dirname(archive), 0o755);
-  assertRefused(archive, /chmod 700/);
+  assertRefused(archive, /chmod .?go=/);
   assert.equal(modeOf(dirname(archive)), 0o755);
+});
+
+test("log files that a read of a write-protected archive left do not stay write-protected", async (t) => {
+  const { archive } = await archiveWith(t, []);
+  chmodSync(archive, 0o400);
+  openForReading(archive).close();
+  chmodSync(archive, 0o600);
+  const store = openForWriting(archive);
+  assert.deepEqual([`${archive}-wal`, `${archive}-shm`].map(modeOf), [0o600, 0o600]);
+  store.close();
 });
 
 test("a newer archive is refused and untouched, also while its log is pending", async (t) => {

@@ -152,3 +152,32 @@ test("0.2.1's calls are listed with what was done to them", needsShared, (t) => 
   assert.deepEqual(row("sleep 1000"), ["unfinished", null, 0]);
   assert.deepEqual(row("./deploy.sh"), ["refused", null, 17]);
 });
+
+test("an exit code counts wherever a host or adapter stores it, for --failed too", async (t) => {
+  const content = [{ type: "text", text: "boom" }];
+  const { json, yarp } = archiveOf(t, [
+    { tool: "exec_command", input: { cmd: "a" }, before: { content, exitCode: 1 } },
+    { tool: "exec_command", input: { cmd: "b" }, before: { content, details: { exit_code: 2 } } },
+    { tool: "shell", input: { command: ["ls", "c d"] }, before: { output: "", metadata: { exit_code: 3 } } },
+    { tool: "exec_command", input: { cmd: "fine" }, before: { content, exitCode: 0 } },
+  ]);
+  assert.deepEqual(
+    (await json("history --failed")).map(({ command, exitCode }) => [command, exitCode]),
+    [
+      ["ls 'c d'", 3],
+      ["b", 2],
+      ["a", 1],
+    ],
+  );
+  assert.equal((await yarp("archive export --failed")).stdout.match(/\n/g).length, 3);
+});
+
+test("a time that is no date is shown as unknown, and a cut original is said to be cut", async (t) => {
+  const sources = { "result_text/before": "end\n" };
+  const { yarp, refs } = archiveOf(t, [{ atMs: 9e15, sources, completeness: "incomplete" }]);
+  for (const line of ["history", "report", `show ${refs[0]}`])
+    assert.match((await yarp(line)).stdout, /\?{4}-\?\?-\?\?/);
+  const { stdout, stderr } = await yarp(`show ${refs[0]} --full`);
+  assert.equal(stdout, "end\n");
+  assert.match(stderr, /only the part/);
+});

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { connect } from "../../src/adapters/sqlite/driver.ts";
 import { openForWriting } from "../../src/adapters/sqlite/open-for-writing.ts";
 import { SqliteReader } from "../../src/adapters/sqlite/reader.ts";
-import { recordOf } from "../../src/domain/history/call-record.ts";
+import { pastCallOf } from "../../src/domain/history/past-call.ts";
 import { readEach } from "../../src/domain/history/walk.ts";
 import { shortened } from "../history/archive-builder.ts";
 import { archiveOf, lines } from "../history/support.ts";
@@ -147,7 +147,7 @@ test("field report: a slow reader does not pin the log, and a call pruned under 
   const reader = readerOf(t, box);
   const observer = { visited() {}, damaged: (_, cause) => assert.fail(cause) };
   const records = readEach(reader, reader.calls({}, "oldest-first"), observer, (call) =>
-    recordOf(reader, call),
+    pastCallOf(reader, call),
   );
   assert.equal((await records.next()).value.command, "echo a");
   store.deleteCall(store.findCall({ session: SESSION, sourceCallId: "b" }).id);

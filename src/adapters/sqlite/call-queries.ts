@@ -29,6 +29,10 @@ type CallColumns = [
   executed: number | null,
 ];
 
+// The hosts' own tools flag each failure, so that their many results need not be read for an exit code.
+const MAY_HAVE_FAILED = `(is_error = 1 OR executed = 0
+  OR lower(tool_name) NOT IN ('bash', 'read', 'write', 'edit', 'grep', 'glob', 'find', 'ls'))`;
+
 /** The calls whose ids a subquery gives. It runs first, so that only its few rows are joined. */
 export function selectCalls(ids: string, order: string): string {
   return `SELECT c.id, json_array(c.archive_ref, s.agent, s.account, s.source_session_id, c.source_call_id,
@@ -91,6 +95,6 @@ export function otherConditions({ directory, failedOnly }: CallFilter): Conditio
   const within = "instr(working_directory || '/', ?) = 1";
   return [
     ...(directory === undefined ? [] : [{ sql: within, values: [directory.replace(/\/?$/, "/")] }]),
-    ...(failedOnly ? [{ sql: "is_error = 1", values: [] }] : []),
+    ...(failedOnly ? [{ sql: MAY_HAVE_FAILED, values: [] }] : []),
   ];
 }

@@ -28,25 +28,31 @@ export function noteDamage(path: string, { finding }: ArchiveDamaged): void {
   }
 }
 
+/** What a broker met in the file as it still is. */
+export function knownDamage(path: string): ArchiveDamaged | undefined {
+  if (!existsSync(path + DAMAGE_SUFFIX)) return undefined;
+  const [note, state] = [readFileSync(path + DAMAGE_SUFFIX, "utf8"), stateOf(path)];
+  return note.startsWith(state) ? new ArchiveDamaged(path, note.slice(state.length)) : undefined;
+}
+
 export function forgetDamage(path: string): void {
   rmSync(path + DAMAGE_SUFFIX, { force: true });
 }
 
 /** Throws `ArchiveDamaged`. A file that was damaged and has changed since is checked whole, at any size. */
 export function requireSound(database: DatabaseSync, path: string): void {
-  const note = existsSync(path + DAMAGE_SUFFIX) ? readFileSync(path + DAMAGE_SUFFIX, "utf8") : undefined;
-  const state = stateOf(path);
-  if (note?.startsWith(state)) throw new ArchiveDamaged(path, note.slice(state.length));
+  const known = knownDamage(path);
+  if (known !== undefined) throw known;
+  const wasDamaged = existsSync(path + DAMAGE_SUFFIX);
   try {
     checkLength(database, path);
-    if (note !== undefined || statSync(path).size <= MOST_CHECKED_BYTES)
-      return checkPages(database, path, "1");
+    if (wasDamaged || statSync(path).size <= MOST_CHECKED_BYTES) return checkPages(database, path, "1");
     // This covers the list of free pages too, from which writes take theirs.
     checkPages(database, path, "sqlite_schema");
     checkSamples(database, path);
   } catch (cause) {
     const error = storeError(cause, path);
-    if (note !== undefined && error instanceof ArchiveDamaged) noteDamage(path, error);
+    if (wasDamaged && error instanceof ArchiveDamaged) noteDamage(path, error);
     throw error;
   }
 }

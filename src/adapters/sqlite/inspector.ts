@@ -11,6 +11,7 @@ import type {
 import { StoreFailed } from "../../ports/archive-store.ts";
 import { DamagedPayload, digestOf, PAYLOAD_COLUMNS, payloadChunks } from "../payload/decoder.ts";
 import { Utf8Check } from "../payload/utf8-check.ts";
+import { knownDamage } from "./damage.ts";
 import { DATABASE_SUFFIXES } from "./driver.ts";
 import { BACKUP_SUFFIX } from "./migration.ts";
 import { openForReading } from "./open-for-reading.ts";
@@ -63,10 +64,13 @@ type PayloadColumns = Omit<StoredPayload, "body"> & { id: number; body: Uint8Arr
 
 export class SqliteInspector implements ArchiveInspector {
   readonly path: string;
+  readonly #leavesNoTrace: boolean;
   #statements: Statements | undefined;
 
-  constructor(path: string) {
+  /** `leavesNoTrace` creates no log files, and is for a short look: a broker that starts meanwhile goes unseen. */
+  constructor(path: string, { leavesNoTrace = false } = {}) {
     this.path = path;
+    this.#leavesNoTrace = leavesNoTrace;
   }
 
   exists(): boolean {
@@ -74,6 +78,8 @@ export class SqliteInspector implements ArchiveInspector {
   }
 
   stats(): ArchiveStats {
+    const damage = this.exists() ? knownDamage(realpathSync(this.path)) : undefined;
+    if (damage !== undefined) throw damage;
     const [counted] = this.#open({ needsReferences: false })?.query<ArchiveStats>(STATS) ?? [];
     return counted === undefined ? NO_STATS : { ...NO_STATS, ...counted, database_bytes: this.fileBytes() };
   }
@@ -162,7 +168,7 @@ export class SqliteInspector implements ArchiveInspector {
   /** The first use decides whether an archive that is not yet migrated will do. */
   #open(options: { needsReferences: boolean }): Statements | undefined {
     if (this.#statements !== undefined) return this.#statements;
-    const database = openForReading(this.path, options);
+    const database = openForReading(this.path, { ...options, leavesNoTrace: this.#leavesNoTrace });
     return database && (this.#statements = new Statements(database, this.path));
   }
 

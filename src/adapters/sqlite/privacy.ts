@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { quote } from "../../domain/shell/quote.ts";
+import { quoteWords } from "../../domain/shell/quote.ts";
 import { StoreFailed } from "../../ports/archive-store.ts";
 import { DATABASE_SUFFIXES } from "./driver.ts";
 
@@ -10,15 +10,18 @@ const PRIVATE_FOLDER = 0o700;
 const isOurs = (found: Stats): boolean => found.uid === process.getuid?.();
 const isShared = (found: Stats): boolean => (found.mode & 0o077) !== 0;
 
-function requirePrivate(path: string, mode: number): void {
-  const found = statSync(path, { throwIfNoEntry: false });
-  if (found === undefined) return;
-  if (!isOurs(found)) throw new StoreFailed("unsafe", `${path} belongs to another user`);
-  if (!isShared(found)) return;
-  const [actual, wanted] = [(found.mode & 0o777).toString(8), mode.toString(8)];
+function requirePrivate(...paths: string[]): void {
+  const shared = paths.filter((path) => {
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (found && !isOurs(found)) throw new StoreFailed("unsafe", `${path} belongs to another user`);
+    return found && isShared(found);
+  });
+  const [first] = shared;
+  if (first === undefined) return;
+  const mode = (statSync(first).mode & 0o777).toString(8);
   throw new StoreFailed(
     "unsafe",
-    `${path} has mode ${actual}, but the archive must be private; run: chmod ${wanted} ${quote(path)}`,
+    `${first} has mode ${mode}, but the archive must be private; run ${quoteWords(["chmod", "go=", ...shared])}`,
   );
 }
 
@@ -31,8 +34,7 @@ export function archiveExists(path: string): boolean {
 
 export function requirePrivateArchive(path: string): void {
   const real = realpathSync(path);
-  requirePrivate(dirname(real), PRIVATE_FOLDER);
-  for (const suffix of DATABASE_SUFFIXES) requirePrivate(real + suffix, PRIVATE_FILE);
+  requirePrivate(dirname(real), ...DATABASE_SUFFIXES.map((suffix) => real + suffix));
 }
 
 /** Makes the archive's folder private, unless it also holds other files: then that is for its owner to do. */
@@ -43,7 +45,7 @@ export function ensurePrivateFolder(archivePath: string): void {
   const holdsOnlyArchive = (): boolean =>
     readdirSync(folder).every((name) => name.startsWith(basename(archivePath)));
   if (isOurs(found) && isShared(found) && holdsOnlyArchive()) chmodSync(folder, PRIVATE_FOLDER);
-  requirePrivate(folder, PRIVATE_FOLDER);
+  requirePrivate(folder);
 }
 
 export function makeArchivePrivate(path: string): void {
@@ -52,6 +54,6 @@ export function makeArchivePrivate(path: string): void {
     // SQLite gives the log files the mode that the database had, so a read may have left them read-only.
     const needsMode = found && (isShared(found) || (file !== path && (found.mode & 0o777) !== PRIVATE_FILE));
     if (needsMode && isOurs(found)) chmodSync(file, PRIVATE_FILE);
-    requirePrivate(file, PRIVATE_FILE);
+    requirePrivate(file);
   }
 }

@@ -1,7 +1,7 @@
 import { archiveReader } from "../../container/recovery.ts";
 import { memoryFlattener } from "../../container/store.ts";
 import { exportLine } from "../../domain/history/call-json.ts";
-import { recordOf } from "../../domain/history/call-record.ts";
+import { meetsFilter, pastCallOf } from "../../domain/history/past-call.ts";
 import { originalOf, verified } from "../../domain/history/original.ts";
 import { readEach } from "../../domain/history/walk.ts";
 import { defineCommand } from "../support/command.ts";
@@ -24,11 +24,14 @@ export default defineCommand({
   run({ flags }, services) {
     services.get(memoryFlattener)();
     const reader = services.get(archiveReader);
-    const calls = reader.calls(filterOf(flags, services), "oldest-first");
+    const filter = filterOf(flags, services);
+    const calls = reader.calls(filter, "oldest-first");
     return walking(services, async ({ observer, print }) => {
-      const lines = readEach(reader, calls, observer, async (call) =>
-        exportLine(await recordOf(reader, call), await verified(originalOf(reader, call))),
-      );
+      const lines = readEach(reader, calls, observer, async (call) => {
+        const record = await pastCallOf(reader, call);
+        if (!meetsFilter(record, filter)) return undefined;
+        return exportLine(record, await verified(originalOf(reader, call)));
+      });
       let pending = "";
       for await (const line of lines) {
         for await (const piece of line) {

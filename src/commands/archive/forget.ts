@@ -1,8 +1,8 @@
 import type { Services } from "../../container.ts";
 import { archiveReader } from "../../container/recovery.ts";
 import { archiveInspector, memoryFlattener } from "../../container/store.ts";
-import { quotingCalls } from "../../domain/archive/quoting-calls.ts";
 import { YarpError } from "../../domain/errors.ts";
+import { callsRunBy, quotingCalls } from "../../domain/history/quoting-calls.ts";
 import { findCall } from "../../domain/recovery/find-call.ts";
 import { printable } from "../../domain/text/control-codes.ts";
 import type { ArchivedCall } from "../../ports/archive-reader.ts";
@@ -11,7 +11,7 @@ import { defineCommand } from "../support/command.ts";
 import { complain } from "../support/execute.ts";
 import { size } from "../support/history/format.ts";
 import { walking } from "../support/history/walking.ts";
-import { LARGE_ARCHIVE_BYTES, sendMaintenance } from "../support/maintenance.ts";
+import { LARGE_ARCHIVE_BYTES, REWRITE_PAUSE, sendMaintenance } from "../support/maintenance.ts";
 
 const HOLDERS_NAMED = 20;
 /** One for each subject. */
@@ -20,7 +20,7 @@ const USES_PER_CALL = 6;
 export default defineCommand({
   summary: "Erase a call, and the archived results that quoted it.",
   description:
-    "Deletes the call and every call in which an agent printed it with yarp: by search, read, show, history, archive export or run. Then rewrites the archive, so that their bytes are in neither the database nor its log, and names what still holds a copy. The agent's own transcript is not YARP's to change.",
+    "Deletes the call and every call in which an agent printed it with yarp: by search, read, show, history, archive export or run. Where a variable or a pipe hides which call was printed, a later call goes too. Then rewrites the archive, so that their bytes are in neither the database nor its log, and names what still holds a copy. The agent's own transcript is not YARP's to change.",
   usage: ["REF [--dry-run]", "--finish"],
   examples: ["yarp archive forget yr_3f9c2a71b0 --dry-run", "yarp archive forget yr_3f9c2a71b0"],
   flags: {
@@ -41,15 +41,18 @@ export default defineCommand({
     const target = findCall(reader, reference);
     services.get(memoryFlattener)();
     await walking(services, async ({ observer, print }) => {
-      const calls = [target, ...(await quotingCalls(reader, target, observer))];
-      const refs = calls.map(({ ref }) => ref);
+      const quoting = await quotingCalls(reader, target, observer);
+      const refs = [target.ref, ...quoting.map(({ call }) => call.ref)];
       const holders = holdersOf(target, refs, services);
       const label = flags["dry-run"] ? "would_forget" : "forgotten";
       reader.close();
       print(""); // Clears the progress line.
       const leftover = flags["dry-run"] ? undefined : await erase(refs, services);
       const lines = [
-        ...refs.map((ref) => `${label}: ${ref}${ref === target.ref ? "" : " (quoted it)"}`),
+        `${label}: ${target.ref}`,
+        ...quoting.map(
+          ({ call, isCertain }) => `${label}: ${call.ref} (${isCertain ? "" : "may have "}quoted it)`,
+        ),
         ...[...holders, ...backups(services)].map((holder) => `still_held_by: ${holder}`),
       ];
       print(`${lines.join("\n")}\n`);
@@ -58,16 +61,19 @@ export default defineCommand({
   },
 });
 
-/** The calls that stay and share a payload with `target`. Empty content tells nothing. */
+/** The calls that stay and share a payload with `target`, or are part of it. Empty content tells nothing. */
 function holdersOf(target: ArchivedCall, erased: readonly string[], services: Services): string[] {
   const [reader, inspector] = [services.get(archiveReader), services.get(archiveInspector)];
   const uses = Object.values(target.snapshots)
     .filter((snapshot) => reader.byteLength(snapshot) > 0)
     .flatMap(({ digest }) => inspector.usesOf(digest, (erased.length + HOLDERS_NAMED + 1) * USES_PER_CALL))
     .filter(({ archiveRef }) => !erased.includes(archiveRef));
-  const holders = [...Map.groupBy(uses, ({ archiveRef }) => archiveRef)].map(
+  const sharing = Map.groupBy(uses, ({ archiveRef }) => archiveRef);
+  const inner = callsRunBy(reader, target).filter(({ ref }) => !erased.includes(ref) && !sharing.has(ref));
+  const holders = [...sharing].map(
     ([ref, shared]) => `${ref} (same ${[...new Set(shared.map(({ subject }) => subject))].join(", ")})`,
   );
+  holders.unshift(...inner.map(({ ref }) => `${ref} (what its yarp run archived)`));
   return holders.length > HOLDERS_NAMED
     ? [...holders.slice(0, HOLDERS_NAMED), "more calls than these"]
     : holders;
@@ -84,7 +90,7 @@ async function erase(archiveRefs: readonly string[], services: Services): Promis
   const inspector = services.get(archiveInspector);
   const bytes = inspector.fileBytes();
   if (bytes > LARGE_ARCHIVE_BYTES)
-    complain(services, `rewriting the archive (${size(bytes)}); archiving pauses meanwhile`);
+    complain(services, `rewriting the archive (${size(bytes)}); ${REWRITE_PAUSE}`);
   inspector.close();
   return (await sendMaintenance(services, { operation: "forget", archiveRefs })).leftover;
 }

@@ -5,7 +5,7 @@ import { usageError } from "../support/arguments.ts";
 import { defineCommand } from "../support/command.ts";
 import { complain } from "../support/execute.ts";
 import { size } from "../support/history/format.ts";
-import { sendMaintenance } from "../support/maintenance.ts";
+import { REWRITE_PAUSE, sendMaintenance } from "../support/maintenance.ts";
 
 export default defineCommand({
   summary: "Delete old calls and give their disk space back.",
@@ -48,7 +48,7 @@ async function prune(beforeMs: number, services: Services): Promise<number> {
   if (inspector.needsRewrite()) {
     complain(
       services,
-      `this archive (${size(inspector.fileBytes())}) was made by YARP 0.2.1, so it gets one full VACUUM to give space back; archiving pauses meanwhile`,
+      `this archive (${size(inspector.fileBytes())}) was made by YARP 0.2.1, so it gets one full VACUUM to give space back; ${REWRITE_PAUSE}`,
     );
   }
   inspector.close();

@@ -9,6 +9,9 @@ const DEADLINE_MS = 3_600_000;
 /** From this size, a pass over the whole file takes long enough to be announced. */
 export const LARGE_ARCHIVE_BYTES = 32 * 1024 ** 2;
 
+export const REWRITE_PAUSE =
+  "agents' calls wait meanwhile, and after 2 s go on unarchived and unshortened, or as archive.on_failure says";
+
 export async function sendMaintenance(services: Services, operation: MaintenanceOperation): Promise<Receipt> {
   const writer = services.get(archiveWriter);
   const acknowledgement = await writer.send(operation, DEADLINE_MS);

@@ -1,4 +1,4 @@
-import type { CallRecord } from "./call-record.ts";
+import type { PastCall } from "./past-call.ts";
 import type { OriginalPart } from "./original.ts";
 
 /** JSON that cannot drive a terminal: `JSON.stringify` leaves DEL and the C1 controls as they are. */
@@ -15,7 +15,7 @@ export function isoTime(ms: number | null): string | null {
 }
 
 /** The keys that `history --json`, `show --json` and `archive export` share. */
-export function callFields(record: CallRecord): Record<string, unknown> {
+export function callFields(record: PastCall): Record<string, unknown> {
   const { call } = record;
   return {
     ref: call.ref,
@@ -39,7 +39,7 @@ export function callFields(record: CallRecord): Record<string, unknown> {
 
 /** One line of `archive export`, in pieces, so that an output of any size passes in flat memory. */
 export async function* exportLine(
-  record: CallRecord,
+  record: PastCall,
   original: readonly OriginalPart[],
 ): AsyncGenerator<string> {
   const fields = {

@@ -1,6 +1,7 @@
 /** Works out which lines of an original the model saw, from the shown text alone, whoever shortened it. */
 import { printable, stripAnsi } from "../text/control-codes.ts";
-import { type Chunks, plainLines } from "./original.ts";
+import type { Chunks } from "./original.ts";
+import { plainLines } from "./output-text.ts";
 
 export interface LeftOut {
   readonly lines: number;

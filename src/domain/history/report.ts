@@ -1,7 +1,7 @@
 import type { ArchiveReader, CallFilter } from "../../ports/archive-reader.ts";
 import type { Config } from "../config/config.ts";
 import { type Advice, adviceFor } from "./advice.ts";
-import { effectOf } from "./call-record.ts";
+import { effectOf } from "./past-call.ts";
 import { type Savings, SavingsLedger } from "./savings.ts";
 import { jsonAt } from "./stored-json.ts";
 import { readEach, type WalkObserver } from "./walk.ts";

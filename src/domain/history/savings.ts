@@ -1,9 +1,10 @@
 import type { ArchivedCall } from "../../ports/archive-reader.ts";
 import type { ShorteningKind } from "../archive/stored-result.ts";
 import { commandLabel } from "../shell/label.ts";
-import type { CallEffect } from "./call-record.ts";
+import type { CallEffect } from "./past-call.ts";
 import { localDay } from "./local-time.ts";
 import { commandOf, programOf } from "./stored-json.ts";
+import { fetchedReference } from "./yarp-uses.ts";
 
 /** Bytes of tool results that reached a model. `bytesSaved` is `bytesBefore - bytesAfter - bytesFetched`. */
 export interface Tally {
@@ -45,21 +46,8 @@ interface Fetch {
   readonly call: ArchivedCall;
 }
 
-// Wider than the proof that exempts a recovery from the cap: `yarp read ... | tail` costs the model too.
-const RECOVERY = /\byarp['"]?\s+(?:search|read|show)\s/;
-const REFERENCE = /\byr_([0-9a-f]{1,32})\b|^([0-9a-f]{4,32})\b/;
 const LABELS_KEPT = 2048;
 const OTHER_RECOVERIES = "(recovery of other calls)";
-
-/** The reference, or its beginning, that a command fetches from; empty where a variable holds it. */
-function fetchedReference(program: string): string | undefined {
-  const found = RECOVERY.exec(program);
-  if (found === null) return undefined;
-  const rest = program.slice(found.index + found[0].length);
-  const digits = REFERENCE.exec(rest);
-  if (digits !== null) return `yr_${digits[1] ?? digits[2]}`;
-  return /^\s*"?\$/.test(rest) ? "" : undefined;
-}
 
 function emptyTally(): Tally {
   return {

@@ -4,6 +4,7 @@ import type { ShorteningKind } from "../archive/stored-result.ts";
 import { YarpError } from "../errors.ts";
 import { fieldsOf } from "../fields.ts";
 import { asBuffer } from "../recovery/line-blocks.ts";
+import { quoteWords } from "../shell/quote.ts";
 
 export interface ResultView {
   readonly text: string;
@@ -43,10 +44,13 @@ function resultText(result: unknown): string {
 
 export function viewOfResult(result: unknown): ResultView {
   const fields = fieldsOf(result);
-  const exitCode = fields.exitCode ?? fields.exit_code;
+  const exitCode = [fields, fields.structuredContent, fields.details, fields.metadata]
+    .map(fieldsOf)
+    .map((holder) => holder.exitCode ?? holder.exit_code)
+    .find(Number.isSafeInteger);
   return {
     text: resultText(result),
-    exitCode: Number.isSafeInteger(exitCode) ? Number(exitCode) : null,
+    exitCode: exitCode === undefined ? null : Number(exitCode),
     nested: fields.nested === true,
     shortening: SHORTENING_KINDS.find((kind) => kind === fields.shortening),
   };
@@ -55,13 +59,14 @@ export function viewOfResult(result: unknown): ResultView {
 /** The shell command in a tool's input, if it has one. */
 export function commandOf(input: unknown): string | null {
   const { command, cmd } = fieldsOf(input);
+  if (Array.isArray(command) && command.length > 0 && command.every(isText)) return quoteWords(command);
   return [command, cmd].find(isText) ?? null;
 }
 
 /** All in an input that may run a command: also a script's code, and text typed into a running shell. */
 export function programOf(input: unknown): string {
-  const { code, chars } = fieldsOf(input);
-  return [commandOf(input), code, chars].filter(isText).join("\n");
+  const { code, script, chars } = fieldsOf(input);
+  return [input, commandOf(input), code, script, chars].filter(isText).join("\n");
 }
 
 /** What a call without a command was about: its pattern and path, say. */

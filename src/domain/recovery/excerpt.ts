@@ -1,5 +1,5 @@
 import { printable, stripAnsi } from "../text/control-codes.ts";
-import { headWithin, tailWithin } from "./clip.ts";
+import { headWithin, tailWithin } from "../text/clip.ts";
 import type { Edges } from "./line-blocks.ts";
 
 export const MAX_LINE_BYTES = 4096;

@@ -1,7 +1,7 @@
 import type { ArchiveReader } from "../../ports/archive-reader.ts";
 import type { SourceName } from "../archive/model.ts";
 import { YarpError } from "../errors.ts";
-import { headWithin } from "./clip.ts";
+import { headWithin } from "../text/clip.ts";
 import { printableText } from "./excerpt.ts";
 import { findCall } from "./find-call.ts";
 import { type RecoveryLimits, withinLimits } from "./limits.ts";

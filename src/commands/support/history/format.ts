@@ -1,4 +1,4 @@
-import type { CallRecord } from "../../../domain/history/call-record.ts";
+import type { PastCall } from "../../../domain/history/past-call.ts";
 
 const UNITS = ["B", "kB", "MB", "GB", "TB"];
 
@@ -23,7 +23,7 @@ export function percent(part: number, whole: number): string {
 }
 
 /** The exit code where one is known. */
-export function exitText({ status, exitCode }: CallRecord): string {
+export function exitText({ status, exitCode }: PastCall): string {
   if (status === "unfinished") return "-";
   return exitCode === null || (exitCode === 0 && status === "failed") ? status : String(exitCode);
 }

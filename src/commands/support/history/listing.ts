@@ -1,5 +1,5 @@
 import { callFields, jsonText } from "../../../domain/history/call-json.ts";
-import type { CallRecord } from "../../../domain/history/call-record.ts";
+import type { PastCall } from "../../../domain/history/past-call.ts";
 import type { Hit } from "../../../domain/history/grep.ts";
 import { subjectOf } from "../../../domain/history/stored-json.ts";
 import { showExcerpt } from "../../../domain/recovery/excerpt.ts";
@@ -9,7 +9,7 @@ import { exitText, size } from "./format.ts";
 import { type Column, oneLine, type Screen, Table } from "./table.ts";
 
 export interface Entry {
-  readonly record: CallRecord;
+  readonly record: PastCall;
   readonly hit: Hit | undefined;
 }
 
@@ -24,7 +24,7 @@ const HIT_BYTES = 200;
 const ROOMY_COLUMNS = 120;
 const SIZE_COLUMNS = "99.9 kB".length;
 
-function whatText({ call, command, input }: CallRecord): string {
+function whatText({ call, command, input }: PastCall): string {
   if (command !== null) return command;
   // The end of a path says more than the project's directory before it.
   return `${call.toolName} ${subjectOf(input)}`.replace(` ${call.workingDirectory ?? "."}/`, " ");
@@ -55,9 +55,9 @@ export function jsonListing(): Listing {
   };
 }
 
-function historyColumns({ columns }: Screen): Column<CallRecord>[] {
+function historyColumns({ columns }: Screen): Column<PastCall>[] {
   const isNarrow = (columns ?? Infinity) < ROOMY_COLUMNS;
-  const bytes = (heading: string, of: (record: CallRecord) => number): Column<CallRecord> => ({
+  const bytes = (heading: string, of: (record: PastCall) => number): Column<PastCall> => ({
     heading: heading.padStart(SIZE_COLUMNS),
     isNumber: true,
     cell: (record) => (record.status === "unfinished" && of(record) === 0 ? "-" : size(of(record))),

@@ -1,7 +1,7 @@
 /** What the report says, be it in a terminal or on a page. */
 import type { ShorteningKind } from "../../../domain/archive/stored-result.ts";
 import type { Advice } from "../../../domain/history/advice.ts";
-import { ASSUMED_HOST_CUT } from "../../../domain/history/call-record.ts";
+import { ASSUMED_HOST_CUT } from "../../../domain/history/past-call.ts";
 import { BYTES_PER_TOKEN, type Report } from "../../../domain/history/report.ts";
 import { localDay } from "../../../domain/history/local-time.ts";
 import { count, counted, percent, size } from "./format.ts";

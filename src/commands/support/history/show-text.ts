@@ -1,4 +1,4 @@
-import { type CallRecord } from "../../../domain/history/call-record.ts";
+import { type PastCall } from "../../../domain/history/past-call.ts";
 import { jsonText } from "../../../domain/history/call-json.ts";
 import type { LeftOut } from "../../../domain/history/left-out.ts";
 import type { OriginalPart } from "../../../domain/history/original.ts";
@@ -21,14 +21,14 @@ function omissionText({ name, completeness, bytes, lines, ranges }: Omission): s
   return `${name} (${whole}): ${count(omitted)} of ${counted(lines, "line")}${omitted > 0 ? `\n  ${named.join(" ")}${more}` : ""}`;
 }
 
-function sizeText({ shortening, bytesBefore, bytesAfter, beforeIsAssumed, nested }: CallRecord): string {
+function sizeText({ shortening, bytesBefore, bytesAfter, beforeIsAssumed, nested }: PastCall): string {
   if (nested) return `${size(bytesAfter)}, given to a script`;
   if (shortening === null) return `${size(bytesAfter)}, not shortened`;
   const assumption = beforeIsAssumed ? "; the host's own cut is assumed" : "";
   return `${size(bytesAfter)} in place of ${size(bytesBefore)} (${KIND_NAMES[shortening]}${assumption})`;
 }
 
-function facts(record: CallRecord): string {
+function facts(record: PastCall): string {
   const { call, exitCode } = record;
   const seconds =
     call.finishedAtMs === null
@@ -49,11 +49,11 @@ function facts(record: CallRecord): string {
     .join("");
 }
 
-function inputText({ command, input }: CallRecord): string {
+function inputText({ command, input }: PastCall): string {
   return command !== null && Object.keys(input as object).length === 1 ? command : jsonText(input, 2);
 }
 
-export function showText(screen: Screen, record: CallRecord, omissions: readonly Omission[]): string {
+export function showText(screen: Screen, record: PastCall, omissions: readonly Omission[]): string {
   const section = (title: string, text: string): string =>
     `${screen.paint("bold", `== ${title} ==`)}\n${printableText(text).replace(/\n?$/, "\n")}`;
   const { ref } = record.call;

@@ -1,4 +1,4 @@
-import type { ArchivedCall, ArchiveReader } from "../../ports/archive-reader.ts";
+import type { ArchivedCall, ArchiveReader, CallFilter } from "../../ports/archive-reader.ts";
 import type { ShorteningKind } from "../archive/stored-result.ts";
 import { firstLines } from "../recovery/read.ts";
 import { sourcesOf } from "../recovery/sources.ts";
@@ -22,7 +22,7 @@ export interface CallEffect {
   readonly beforeIsAssumed: boolean;
 }
 
-export interface CallRecord extends CallEffect {
+export interface PastCall extends CallEffect {
   readonly input: unknown;
   readonly command: string | null;
 }
@@ -82,7 +82,12 @@ export async function effectOf(reader: ArchiveReader, call: ArchivedCall): Promi
   };
 }
 
-export async function recordOf(reader: ArchiveReader, call: ArchivedCall): Promise<CallRecord> {
+/** Completes `CallFilter.failedOnly`, which only a call's result can settle. */
+export function meetsFilter({ status }: CallEffect, { failedOnly }: CallFilter): boolean {
+  return !failedOnly || status === "failed" || status === "refused";
+}
+
+export async function pastCallOf(reader: ArchiveReader, call: ArchivedCall): Promise<PastCall> {
   const input = jsonAt(reader, call.snapshots["input/before"]);
   return { input, command: commandOf(input), ...(await effectOf(reader, call)) };
 }
