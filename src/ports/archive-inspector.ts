@@ -42,7 +42,6 @@ export interface InspectedPayload {
 export interface ArchiveInspector {
   readonly path: string;
   exists(): boolean;
-  /** Throws for an archive in which a broker has met damage. */
   stats(): ArchiveStats;
   countFinishedBefore(beforeMs: number): number;
   /** Whether giving space back takes a rewrite of the whole file. */
@@ -51,6 +50,8 @@ export interface ArchiveInspector {
   fileBytes(): number;
   /** Paths of the copies that migrations have left. */
   backups(): string[];
+  /** The damage that has stopped a broker, if the file is still as it was then. Costs no scan. */
+  knownDamage(): string | undefined;
   /** What SQLite finds wrong with pages, indexes, constraints and foreign keys. */
   structuralFaults(): string[];
   calls(): Iterable<InspectedCall>;

@@ -71,9 +71,7 @@ test("once a broker has met damage, neither it nor the next one writes, until th
   assert.ok(damaged.equals(readFileSync(archive)), "the log is not folded into the damaged file");
   assert.equal(statSync(archive + DAMAGE_SUFFIX).mode & 0o777, 0o600);
   assertRefused(archive, "as it was");
-  const inspector = new SqliteInspector(archive);
-  assert.throws(() => inspector.stats(), /is damaged/);
-  inspector.close();
+  assert.match(new SqliteInspector(archive).knownDamage(), /malformed/);
   writeFileSync(archive, damaged);
   assertRefused(archive, "written anew, but no better");
 

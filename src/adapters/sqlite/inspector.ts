@@ -78,8 +78,6 @@ export class SqliteInspector implements ArchiveInspector {
   }
 
   stats(): ArchiveStats {
-    const damage = this.exists() ? knownDamage(realpathSync(this.path)) : undefined;
-    if (damage !== undefined) throw damage;
     const [counted] = this.#open({ needsReferences: false })?.query<ArchiveStats>(STATS) ?? [];
     return counted === undefined ? NO_STATS : { ...NO_STATS, ...counted, database_bytes: this.fileBytes() };
   }
@@ -103,6 +101,10 @@ export class SqliteInspector implements ArchiveInspector {
     return readdirSync(dirname(real))
       .filter((name) => name.startsWith(basename(real) + BACKUP_SUFFIX))
       .map((name) => join(dirname(real), name));
+  }
+
+  knownDamage(): string | undefined {
+    return knownDamage(realpathSync(this.path))?.finding;
   }
 
   structuralFaults(): string[] {
