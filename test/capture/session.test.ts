@@ -193,7 +193,10 @@ test("a later failure does not bring back an original that later hooks never saw
 
 test("the host's file is used only if the handed text begins or ends it", async (t) => {
   const fake = fakeSession(t);
-  const fullOutputPath = fake.box.write("full.log", Buffer.from(`first\n${LONG}\xff\xfflast\n`, "latin1"));
+  const fullOutputPath = fake.box.write(
+    "full.log",
+    Buffer.from(`\n\nfirst\n${LONG}\xff\xfflast\n`, "latin1"),
+  );
   const sourceFor = async (...excerpts) =>
     /source_output|result_text/.exec(
       await fake.session.record(shell("make"), printed(LONG, { fullOutputPath, excerpts })),
@@ -201,7 +204,7 @@ test("the host's file is used only if the handed text begins or ends it", async 
   const end = `${LONG}\ufffd\ufffdlast`;
   for (const excerpts of [[end], [`${end}\n`], ["first\n1"], ["first", "last"]])
     assert.equal(await sourceFor(...excerpts), "source_output");
-  for (const excerpts of [[], [""], [LONG], [end.replace("777", "***")], ["*****", "last"]])
+  for (const excerpts of [[], [""], [" "], [LONG], [end.replace("777", "***")], ["*****", "last"]])
     assert.equal(await sourceFor(...excerpts), "result_text");
 });
 

@@ -8,8 +8,8 @@ export interface FullOutput {
   readonly bytes: number;
 }
 
-/** Room for a final newline and a cut character. */
-const SLACK_BYTES = 4;
+/** Room for the white space that a host trims, and for a cut character. */
+const SLACK_BYTES = 4096;
 
 /** A text that another hook has changed, to hide a secret say, never gives way to the file. */
 export function fullOutputOf(output: ToolOutput, files: OutputFiles): FullOutput | undefined {
@@ -25,8 +25,9 @@ export function fullOutputOf(output: ToolOutput, files: OutputFiles): FullOutput
 function isAtAnEnd(excerpt: string, { path, bytes }: FullOutput, files: OutputFiles): boolean {
   if (excerpt === "") return false;
   const length = Math.min(bytes, Buffer.byteLength(excerpt) + SLACK_BYTES);
-  const textAt = (offset: number): string =>
-    new TextDecoder("utf-8", { ignoreBOM: true }).decode(files.slice(path, offset, length));
+  const textAt = (offset: number): string => new TextDecoder().decode(files.slice(path, offset, length));
   const tail = textAt(bytes - length);
-  return tail.endsWith(excerpt) || tail.endsWith(`${excerpt}\n`) || textAt(0).startsWith(excerpt);
+  if (tail.endsWith(excerpt) || tail.endsWith(`${excerpt}\n`)) return true;
+  const words = excerpt.trim();
+  return words !== "" && textAt(0).trimStart().startsWith(words);
 }
