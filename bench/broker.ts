@@ -1,4 +1,4 @@
-// usage: node bench/broker.ts [--workload begin|calls] [--clients 1,16,32] [--requests 3200] [--runs 3]
+// usage: node bench/broker.ts [--workload begin|calls] [--clients 1,16,32] [--requests 6400] [--runs 3]
 //        node bench/broker.ts --memory [--requests 200000]
 // Direct writers, a serial broker and the batching broker, through bridges and through the client library.
 import { parseArgs } from "node:util";
@@ -45,7 +45,7 @@ function describe(runs, directRuns) {
 }
 
 async function compare(clients, program) {
-  const each = Math.min(MOST_PER_CLIENT, Math.ceil(Number(values.requests ?? 3200) / clients));
+  const each = Math.min(MOST_PER_CLIENT, Math.ceil(Number(values.requests ?? 6400) / clients));
   const runs = SETTINGS.map(() => []);
   for (let run = 0; run < Number(values.runs); run++) {
     for (const [at, setting] of SETTINGS.entries()) {
