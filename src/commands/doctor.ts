@@ -1,10 +1,9 @@
 import { environment, type Services, terminal } from "../container.ts";
 import { brokerRoute } from "../container/broker.ts";
 import { config } from "../container/config.ts";
-import { machine, readerOpener } from "../container/doctor.ts";
+import { inspectorOpener, machine, readerOpener } from "../container/doctor.ts";
 import { hostSetups } from "../container/hosts.ts";
 import { ruleLoader } from "../container/rules.ts";
-import { archiveInspector } from "../container/store.ts";
 import { examine, type Patient } from "../domain/doctor/checks.ts";
 import type { Finding } from "../domain/doctor/finding.ts";
 import { defineCommand } from "./support/command.ts";
@@ -40,7 +39,7 @@ function patientOf(services: Services): Patient {
     hosts: services.get(hostSetups),
     config: () => services.get(config),
     rules: ({ rules }) => services.get(ruleLoader)({ packs: rules.packs, trustedProject }),
-    inspector: () => services.get(archiveInspector),
+    inspector: services.get(inspectorOpener),
     routeTo: services.get(brokerRoute),
     readerOf: services.get(readerOpener),
     formatSize: size,

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import {
   chmodSync,
   closeSync,
@@ -60,7 +61,9 @@ test("field report: a damaged page is named with the way out, and the file is un
   writeSync(descriptor, Buffer.alloc(4096, 0xa5), 0, 4096, readFileSync(box.archive).length - 4096);
   closeSync(descriptor);
   const before = readFileSync(box.archive);
+  const names = readdirSync(dirname(box.archive));
   const { faults, archive } = await doctor(box);
+  assert.deepEqual(readdirSync(dirname(box.archive)), names);
   assert.deepEqual(faults, ["archive"]);
   assert.match(`${archive.detail} / ${archive.fix}`, /damaged .* \/ move it/);
   assert.deepEqual(readFileSync(box.archive), before);
@@ -70,7 +73,7 @@ test("field report: an archive that cannot be written, as in a sandbox, is expla
   const box = sandbox(t);
   box.write(".local", "a file in the way");
   const { faults, archive } = await doctor(box);
-  assert.ok(faults.includes("archive"));
+  assert.deepEqual(faults, ["archive"]);
   assert.match(`${archive.detail} / ${archive.fix}`, /ENOTDIR.*\.local.* \/ .*sandbox/);
 });
 
@@ -86,7 +89,9 @@ test("field report: the archive's size is shown, and so is a broker of another v
 
   const config = () => ({ archive: { enabled: true, path: box.archive } });
   const routeTo = servicesIn(box, { version: "99.0.0" }).get(brokerRoute);
-  for await (const finding of examine({ machine: {}, config, routeTo })) {
+  const machine = { sqliteVersion() {}, requireWritable() {} };
+  const inspector = () => ({ exists: () => false, close() {} });
+  for await (const finding of examine({ machine, inspector, config, routeTo })) {
     if (finding.check === "broker")
       return assert.match(`${finding.status} ${finding.detail} ${finding.fix}`, /^fault .*99\.0\.0.*--stop/);
   }
@@ -98,18 +103,21 @@ test("loose permissions, a bad pack and each host's hook come with their fixes",
   await archiveWith(t, wholeCall("1"), box);
   for (const host of ["pi", "claude-code"]) await inProcess(box, "install", [host]);
   chmodSync(box.archive, 0o644);
+  chmodSync(dirname(box.archive), 0o755);
   box.configure(`[rules]\npacks = ["${box.write("bad.yrp", "junk")}"]\n[archive]\non_failure = "block"`);
   box.write(".config/opencode/opencode.json", "{}");
   const found = await doctor(box);
   assert.deepEqual(found.faults, ["packs", "archive", "claude-code"]);
   assert.match(found.packs.detail, /bad\.yrp/);
-  assert.match(found.archive.fix, /chmod 600/);
+  execSync(found.archive.fix.replace(/^run /, ""));
+  assert.equal((await doctor(box)).archive.status, "ok");
   assert.equal(found["claude-code"].fix, "run 'yarp install claude-code'");
   assert.deepEqual([found.pi.status, found.opencode.status], ["ok", "note"]);
 });
 
 test("an invalid configuration, unreadable settings and no temporary folder do not stop the other checks", async (t) => {
   const box = sandbox(t);
+  await inProcess(box, "install", ["claude-code"]);
   box.configure("[output]\ncap_bytes = -1");
   box.write(".pi/agent/settings.json", "{");
   box.env.TMPDIR = join(box.home, "absent");

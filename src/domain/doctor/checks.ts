@@ -17,7 +17,7 @@ export interface Patient {
   /** Throws if it is invalid. */
   config(): Config;
   rules(config: Config): RuleSet;
-  inspector(): ArchiveInspector;
+  inspector(archive: string): ArchiveInspector;
   routeTo(archive: string): Route;
   readerOf(archive: string): ArchiveReader;
   formatSize(bytes: number): string;
@@ -29,29 +29,36 @@ const MOST_SCANNED_BYTES = 512 * 1024 ** 2;
 const ROUND_TRIP_MS = 15_000;
 const SANDBOX_FIX = "if this runs in a sandbox, allow it";
 
+/** A check that rests on one that has failed is left out, so that each fault has one row. */
 export async function* examine(patient: Patient): AsyncGenerator<Finding> {
   const { machine } = patient;
-  yield finding("node", "install Node 22.19 or newer, built with SQLite", () =>
+  const node = await finding("node", "install Node 22.19 or newer, built with SQLite", () =>
     ok(`Node ${machine.nodeVersion}, SQLite ${machine.sqliteVersion()}`),
   );
+  yield node;
+  if (node.status === "fault") return;
   const settings = await finding("config", "mend the file that 'yarp config path' names", () =>
     checkConfig(patient.config()),
   );
   yield settings;
-  if (settings.status !== "fault") yield* examineConfigured(patient, patient.config());
+  const isConfigured = settings.status !== "fault";
+  if (isConfigured) yield* examineConfigured(patient, patient.config());
   yield finding(
     "round trip",
     `set TMPDIR to a folder that you can write; ${SANDBOX_FIX} that folder and Unix sockets`,
     () => machine.withScratchArchive((path) => roundTrip(patient.routeTo(path), patient.readerOf(path))),
   );
   for (const host of patient.hosts) {
-    yield finding(host.name, `mend it, then run 'yarp install ${host.name}'`, () => checkHost(host));
+    yield finding(host.name, `mend it, then run 'yarp install ${host.name}'`, () =>
+      checkHost(host, isConfigured),
+    );
   }
 }
 
 async function* examineConfigured(patient: Patient, config: Config): AsyncGenerator<Finding> {
   const { path, enabled } = config.archive;
-  const recompile = "compile it again with 'yarp rules compile', or take it out of rules.packs";
+  const recompile =
+    "compile it again with 'yarp rules compile', or delete it and any entry for it in rules.packs";
   yield finding("packs", recompile, () => {
     const { packs, refusal } = patient.rules(config);
     return refusal
@@ -59,12 +66,12 @@ async function* examineConfigured(patient: Patient, config: Config): AsyncGenera
       : ok(["built-in rules", ...packs.map((pack) => pack.path)].join(", "));
   });
   if (!enabled) return;
-  yield finding(
+  const archive = await finding(
     "archive",
-    `free or unlock its folder, or set archive.path to another; ${SANDBOX_FIX} that folder`,
+    `make the path that is named writable, or set archive.path to another; ${SANDBOX_FIX} that folder`,
     () => {
       patient.machine.requireWritable(path);
-      const inspector = patient.inspector();
+      const inspector = patient.inspector(path);
       try {
         return checkArchive(inspector, (bytes) => patient.formatSize(bytes));
       } finally {
@@ -72,6 +79,8 @@ async function* examineConfigured(patient: Patient, config: Config): AsyncGenera
       }
     },
   );
+  yield archive;
+  if (archive.status === "fault") return;
   yield finding("broker", `end the process whose id is in ${path}.broker`, () =>
     checkBroker(patient.routeTo(path)),
   );
@@ -87,7 +96,7 @@ function checkArchive(inspector: ArchiveInspector, formatSize: (bytes: number) =
   if (!inspector.exists()) return ok(`${path} will be made by the first call`);
   const bytes = inspector.fileBytes();
   const isScanned = bytes <= MOST_SCANNED_BYTES;
-  const [damage] = isScanned ? inspector.structuralFaults() : [];
+  const [damage] = isScanned ? inspector.structuralFaults() : [inspector.knownDamage()];
   if (damage)
     return fault(`${path} is damaged (${damage})`, "move it and its -wal file aside to start a new one");
   const detail = `${path}: ${formatSize(bytes)}, private, ${isScanned ? "no damaged page" : "not scanned ('yarp archive verify' does)"}`;
@@ -140,12 +149,17 @@ async function roundTrip(route: Route, reader: ArchiveReader): Promise<Verdict> 
   }
 }
 
-function checkHost(host: HostSetup): Verdict {
+function checkHost(host: HostSetup, isConfigured: boolean): Verdict {
   if (!host.isPresent()) return ok("not used here");
   const install = `run 'yarp install ${host.name}'`;
-  if (host.changesTo("removed").length === 0) return note("YARP is not installed", install);
   const obstacle = host.obstacle();
-  if (obstacle) return fault(obstacle, "remove that setting");
+  if (host.changesTo("removed").length === 0) {
+    return obstacle
+      ? note(`YARP is not installed, and ${obstacle}`, `take that out, then ${install}`)
+      : note("YARP is not installed", install);
+  }
+  if (obstacle) return fault(obstacle, "take that out");
+  if (!isConfigured) return ok("installed");
   const stale = host.drift().map(({ path }) => path);
   if (stale.length === 0) return ok("installed and up to date");
   return fault(`not set up for this copy of YARP and its configuration: ${stale.join(", ")}`, install);
