@@ -1,24 +1,25 @@
 /** Answers one of Claude Code's hook events. It never answers "allow" and never changes an input. */
-import { clock, environment, installation, type Services } from "../../src/container.ts";
+import { clock, environment, type Services } from "../../src/container.ts";
 import { captureSessions } from "../../src/container/capture.ts";
 import { config } from "../../src/container/config.ts";
-import { fileAppender, sessionFiles } from "../../src/container/hooks.ts";
-import type { SessionMemory } from "../../src/domain/capture/archive-link.ts";
+import { sessionFiles } from "../../src/container/hooks.ts";
+import { refusalAfter } from "../../src/domain/capture/policy.ts";
 import type { CaptureSession } from "../../src/domain/capture/session.ts";
 import type { ToolCall } from "../../src/domain/capture/tool-call.ts";
 import type { Config } from "../../src/domain/config/config.ts";
 import { messageOf } from "../../src/domain/errors.ts";
-import { fieldsOf } from "../../src/domain/fields.ts";
-import { quote } from "../../src/domain/shell/quote.ts";
 import { printable } from "../../src/domain/text/control-codes.ts";
 import type { SessionFiles } from "../../src/ports/session-files.ts";
 import type { SessionEvent, ToolEvent } from "./event.schema.ts";
-import { keepingTrap, keptOutputOf } from "./failed-output.ts";
+import { keptOutputOf } from "./failed-output.ts";
+import { recalled, rememberChanges } from "./memory.ts";
 import { MOD_FIELD, MOST_REPLACEMENT_BYTES, REPLACEMENT_TAG } from "./mod-contract.ts";
+import { isGateMissing, prepareShell } from "./session-start.ts";
 import {
   failureOutput,
   isReplaceable,
   MOST_SHOWN_BYTES,
+  taskIdIn,
   toolOutput,
   toolUse,
   withShortened,
@@ -48,6 +49,8 @@ export async function answer(event: SessionEvent | ToolEvent, services: Services
   }
   const fields = await handle(event, services, files, warn).catch((error: unknown) => {
     warn("fault", `results stay as they are (see 'yarp doctor'): ${messageOf(error)}`);
+    files.permitOutputs(false);
+    return event.hook_event_name === "PreToolUse" ? denial(refusalAfter(error)) : undefined;
   });
   return {
     ...(warnings.length > 0 && { systemMessage: warnings.join("\n") }),
@@ -71,12 +74,14 @@ async function handle(
       );
     }
   }
+  // The shell cannot tell an excluded command from another.
+  const { enabled, exclude } = services.get(config).archive;
+  files.permitOutputs(enabled && exclude.length === 0);
   if (!("tool_name" in event)) return undefined;
 
   services.replace(config, withinHostLimits(services.get(config), event));
-  // Warnings are claimed one by one, as calls may end at the same time.
-  const { pause, withheldFiles } = fieldsOf(files.recall()) as SessionMemory;
-  const memory: SessionMemory = { pause, withheldFiles };
+  const earlier = recalled(files);
+  const memory = { ...earlier };
   const identity = { agent: "claude-code", sourceSessionId: event.session_id };
   const session = services
     .get(captureSessions)
@@ -85,14 +90,14 @@ async function handle(
     return await toolEvent(event, { services, session, files });
   } finally {
     await session.close();
-    if (memory.pause !== pause || memory.withheldFiles !== withheldFiles) files.remember(memory);
+    rememberChanges(earlier, memory, files);
   }
 }
 
 /** Claude Code puts a preview in the place of a longer `yarp read`, or of a longer text for the mod. */
 function withinHostLimits(settings: Config, event: ToolEvent): Config {
   const { cap_bytes, file_view_cap_bytes, recovery_cap_bytes } = settings.output;
-  const most = event.hook_event_name === "PostToolUseFailure" ? MOST_REPLACEMENT_BYTES : MOST_SHOWN_BYTES;
+  const most = event[MOD_FIELD] ? MOST_REPLACEMENT_BYTES : MOST_SHOWN_BYTES;
   const output = {
     ...settings.output,
     cap_bytes: Math.min(cap_bytes, most),
@@ -100,25 +105,6 @@ function withinHostLimits(settings: Config, event: ToolEvent): Config {
     recovery_cap_bytes: Math.min(recovery_cap_bytes, MOST_SHOWN_BYTES),
   };
   return { ...settings, output };
-}
-
-/** Claude Code runs the file that `CLAUDE_ENV_FILE` names before each command, after the permission check. */
-function prepareShell(services: Services, files: SessionFiles): void {
-  const script = services.get(environment).variables.CLAUDE_ENV_FILE;
-  if (!script) return;
-  const { node, shellFolder } = services.get(installation);
-  const append = services.get(fileAppender);
-  append(script, `export YARP_NODE=${quote(node)} PATH=${quote(shellFolder)}:"$PATH"\n`);
-  if (services.get(config).archive.enabled) append(script, keepingTrap(files));
-}
-
-async function isGateMissing(services: Services): Promise<boolean> {
-  if (services.get(config).archive.on_failure !== "block") return false;
-  const { hostSetups } = await import("../../src/container/hosts.ts");
-  const setup = services.get(hostSetups).find(({ name }) => name === "claude-code");
-  return (
-    setup?.drift().some(({ edits }) => edits?.some((edit) => edit.startsWith("+ hooks.PreToolUse"))) === true
-  );
 }
 
 async function toolEvent(event: ToolEvent, context: Context): Promise<object | undefined> {
@@ -130,12 +116,12 @@ async function toolEvent(event: ToolEvent, context: Context): Promise<object | u
     use: toolUse(event.tool_name, event.tool_input),
     workingDirectory: event.cwd ?? services.get(environment).workingDirectory,
     model: event.model,
+    processId: taskIdIn(event.tool_input),
   };
   switch (event.hook_event_name) {
     case "PreToolUse": {
       if (services.get(config).archive.on_failure !== "block") return undefined;
-      const { refusal } = await session.begin(call);
-      return refusal ? { permissionDecision: "deny", permissionDecisionReason: refusal } : undefined;
+      return denial((await session.begin(call)).refusal);
     }
     case "PostToolUse": {
       const { toolName } = call;
@@ -144,13 +130,22 @@ async function toolEvent(event: ToolEvent, context: Context): Promise<object | u
         exactUnless(isReplaceable(toolName, response), call),
         toolOutput(toolName, response),
       );
-      return text === undefined ? undefined : { updatedToolOutput: withShortened(toolName, response, text) };
+      if (text === undefined) return undefined;
+      return event[MOD_FIELD] ? offer(text) : { updatedToolOutput: withShortened(toolName, response, text) };
     }
     case "PostToolUseFailure":
       return failure(event, exactUnless(event[MOD_FIELD] === true, call), context);
     default:
       return undefined;
   }
+}
+
+function denial(reason: string | undefined): object | undefined {
+  return reason ? { permissionDecision: "deny", permissionDecisionReason: reason } : undefined;
+}
+
+function offer(text: string): object {
+  return { additionalContext: REPLACEMENT_TAG + text };
 }
 
 function exactUnless(canReplace: boolean, call: ToolCall): ToolCall {
@@ -164,5 +159,5 @@ async function failure(event: ToolEvent, call: ToolCall, context: Context): Prom
   const kept = keptOutputOf(output, startedAtMs, files);
   const text = await session.record(call, { ...output, fullOutputPath: kept?.path });
   if (kept) files.discard(kept);
-  return text === undefined ? undefined : { additionalContext: REPLACEMENT_TAG + text };
+  return text === undefined ? undefined : offer(text);
 }

@@ -1,4 +1,4 @@
-/** The field that the mod adds to a failure's hook input, to say that it can replace the text. */
+/** The field that the mod adds to a hook's input, to say that it can replace the text. */
 export const MOD_FIELD = "yarp_mod";
 /** Begins the `additionalContext` in which the hook hands the mod a replacement. */
 export const REPLACEMENT_TAG = "yarp-replacement:";

@@ -7,8 +7,18 @@ const PREVIEW_CHARS = 2000;
 /** A little under the 30,000 at which Claude Code cuts `stdout` by default. */
 export const MOST_SHOWN_BYTES = 29_000;
 /** It saves no more of a longer output. */
-const MOST_SAVED_BYTES = 64 * 1024 * 1024;
+export const MOST_SAVED_BYTES = 64 * 1024 * 1024;
+/** Claude Code's own remarks in `stderr` are shorter. */
+const MOST_REMARK_CHARS = 1000;
+const TASK_FILE = /\btasks\/(\w+)\.output\b/;
 const EXIT_LINE = /^Exit code (\d+)(?:\n|$)/;
+/** While the saved file is named, only a preview of `stdout` is shown. The hints move into the text. */
+const REPLACED_FIELDS = [
+  "persistedOutputPath",
+  "persistedOutputSize",
+  "staleReadFileStateHint",
+  "ghRateLimitHint",
+];
 /** Where Claude Code took the middle out of an error. */
 export const ERROR_GAP = /\n\n\.\.\. \[\d+ characters truncated\] \.\.\.\n\n/;
 
@@ -17,6 +27,8 @@ const textAt = (value: unknown): string => (typeof value === "string" ? value : 
 const isSavedInPart = (fields: Fields): boolean => Number(fields.persistedOutputSize) > MOST_SAVED_BYTES;
 const lines = (...parts: unknown[]): string => parts.map(textAt).filter(Boolean).join("\n");
 const blocks = (text: string): ContentBlock[] => [{ type: "text", text }];
+const areBlocks = (value: unknown): value is ContentBlock[] =>
+  Array.isArray(value) && value.every((block) => "type" in fieldsOf(block));
 
 /** `Read` is among the exact tools because Claude Code numbers the lines of whatever it is given. */
 export function toolUse(toolName: string, input: unknown): ToolUse {
@@ -27,14 +39,22 @@ export function toolUse(toolName: string, input: unknown): ToolUse {
   return { kind: isMcp(toolName) ? "other" : "exact" };
 }
 
+/** The background task whose output a call fetches, by its id or from its file. */
+export function taskIdIn(input: unknown): string | undefined {
+  const { task_id, bash_id, file_path, path, command } = fieldsOf(input);
+  return textAt(task_id ?? bash_id) || TASK_FILE.exec(lines(file_path, path, command))?.[1];
+}
+
 /** A tool's `tool_response`, which a transcript calls `toolUseResult`. */
 export function toolOutput(toolName: string, response: unknown): ToolOutput {
   const fields = fieldsOf(response);
+  if (typeof response === "string") return plain(blocks(response));
   if (toolName === "Bash") return shellOutput(fields);
   if (toolName === "Grep" || toolName === "Glob") return searchOutput(fields);
-  if (typeof response === "string") return plain(blocks(response));
-  if (Array.isArray(response) && response.every((block) => "type" in fieldsOf(block))) {
-    return plain(response as ContentBlock[]);
+  if (areBlocks(response)) return plain(response);
+  if (isMcp(toolName) && areBlocks(fields.content)) {
+    const { content, ...extras } = fields;
+    return { ...plain(content), extras };
   }
   const { content, ...file } = fieldsOf(fields.file);
   if (typeof content === "string") return { ...plain(blocks(content)), extras: { file } };
@@ -66,17 +86,17 @@ export function isReplaceable(toolName: string, response: unknown): boolean {
 
 /** The response with `text` in the place of its text and notices. Claude Code ignores any other shape. */
 export function withShortened(toolName: string, response: unknown, text: string): unknown {
+  if (typeof response === "string") return text;
   const fields = fieldsOf(response);
   if (toolName === "Bash") {
-    // While the saved file is named, only a preview of `stdout` is shown.
-    const dropped = { persistedOutputPath: undefined, persistedOutputSize: undefined };
-    const notices = { staleReadFileStateHint: undefined, ghRateLimitHint: undefined };
-    return { ...fields, ...dropped, ...notices, stdout: text, stderr: "" };
+    const kept = Object.entries(fields).filter(([name]) => !REPLACED_FIELDS.includes(name));
+    return { ...Object.fromEntries(kept), stdout: text, stderr: "" };
   }
   if (toolName === "Grep")
     return { mode: "content", numFiles: fields.numFiles, filenames: [], content: text };
   if (toolName === "Glob") return { ...fields, filenames: [text], truncated: false };
-  return Array.isArray(response) ? withText(response as ContentBlock[], text) : text;
+  if (areBlocks(response)) return withText(response, text);
+  return areBlocks(fields.content) ? { ...fields, content: withText(fields.content, text) } : text;
 }
 
 function plain(content: readonly ContentBlock[]): ToolOutput {
@@ -84,10 +104,15 @@ function plain(content: readonly ContentBlock[]): ToolOutput {
 }
 
 function shellOutput({ stdout, stderr, ...extras }: Fields): ToolOutput {
-  const text = textAt(stdout);
+  // As a rule both streams are in `stdout`, and `stderr` holds remarks. A long one is output, and must be recoverable.
+  const isStream = textAt(stderr).length > MOST_REMARK_CHARS;
+  const text = lines(stdout, isStream && stderr);
   const path = textAt(extras.persistedOutputPath);
-  // Both streams are in `stdout`. What is in `stderr` comes from Claude Code.
-  const notices = lines(textAt(stderr).trim(), extras.staleReadFileStateHint, extras.ghRateLimitHint);
+  const notices = lines(
+    !isStream && textAt(stderr).trim(),
+    extras.staleReadFileStateHint,
+    extras.ghRateLimitHint,
+  );
   const shown = path ? preview(text, path, Number(extras.persistedOutputSize)) : text;
   const isPartial = path !== "" || extras.interrupted === true || extras.backgroundTaskId !== undefined;
   // A cut output has no file if saving it failed.
@@ -99,10 +124,15 @@ function shellOutput({ stdout, stderr, ...extras }: Fields): ToolOutput {
     isError: extras.interrupted === true,
     ...(isZero && { exitCode: 0 }),
     extras,
+    processId: textAt(extras.backgroundTaskId) || undefined,
     text,
     notices,
     completeness: isPartial ? "incomplete" : uncut,
-    ...(path && !isSavedInPart(extras) && { fullOutputPath: path }),
+    // The cut may have split a character.
+    ...(path && {
+      fullOutputPath: path,
+      excerpts: isSavedInPart(extras) ? [] : [text.replace(/[\ud800-\udfff\ufffd]+$/, "")],
+    }),
   };
 }
 

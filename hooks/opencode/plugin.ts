@@ -3,6 +3,7 @@ import { createContainer, environment, installation, type Services } from "../..
 import { captureSessions } from "../../src/container/capture.ts";
 import { agentShellVariables } from "../../src/domain/capture/agent-shell.ts";
 import type { CapturedCall } from "../../src/domain/capture/captured-call.ts";
+import { refusalAfter } from "../../src/domain/capture/policy.ts";
 import type { CaptureSession } from "../../src/domain/capture/session.ts";
 import { messageOf } from "../../src/domain/errors.ts";
 import { fieldsOf } from "../../src/domain/fields.ts";
@@ -18,24 +19,33 @@ export function plugin(input: PluginInput, options: PluginOptions = {}, services
   let hasWarned = false;
 
   /** A throw from a hook would become the call's result. */
-  async function guarded<T>(action: () => T | Promise<T>): Promise<T | undefined> {
+  async function guarded<T>(
+    action: () => T | Promise<T>,
+    otherwise?: (error: unknown) => T,
+  ): Promise<T | undefined> {
     try {
       return await action();
     } catch (error) {
       if (!hasWarned) warn(input, `results stay as they are (see 'yarp doctor'): ${messageOf(error)}`);
       hasWarned = true;
-      return undefined;
+      return otherwise?.(error);
     }
   }
 
   return {
     "chat.message": ({ sessionID }) => guarded(() => calls.warmUp(sessionID)),
     async "shell.env"(_call, { env }) {
-      const path = env.PATH ?? services.get(environment).variables.PATH;
-      Object.assign(env, agentShellVariables(services.get(installation), path));
+      const copy = services.get(installation);
+      let path = env.PATH ?? services.get(environment).variables.PATH;
+      Object.assign(env, agentShellVariables(copy, path));
+      // We come first, and a later plugin, such as one for direnv, may set a PATH of its own.
+      Object.defineProperty(env, "PATH", {
+        get: () => agentShellVariables(copy, path).PATH,
+        set: (later: string) => (path = later),
+      });
     },
     async "tool.execute.before"(call, { args }) {
-      const refusal = await guarded(() => calls.begin(call, args));
+      const refusal = await guarded(() => calls.begin(call, args), refusalAfter);
       if (refusal !== undefined) throw new Error(refusal);
     },
     "tool.execute.after": (call, result) => guarded(() => calls.end(call, result)),
@@ -83,8 +93,8 @@ class Calls {
     if (call === undefined) return;
     const ranAs = { input: ids.args, use: toolUse(ids.tool, ids.args) };
     const text = await call.result(toolOutput(ids.tool, result), ranAs);
-    const isTakenBack = (await call.finish()) !== undefined;
-    if (text !== undefined && !isTakenBack) showInstead(result, text);
+    await call.finish();
+    if (text !== undefined) showInstead(result, text);
   }
 
   /** A call that was refused or threw ends only in an update of its message part, too late to be changed. */

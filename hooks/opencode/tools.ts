@@ -10,6 +10,8 @@ type Parts = Omit<ToolOutput, "content" | "extras">;
 const MOST_SHOWN = { lines: 2000, bytes: 50 * 1024 };
 const SHELL_STATUS = "\n\n<shell_metadata>\n";
 const SEARCH_LIMIT = /\n\n(\(Results (?:are )?truncated\b.{0,200}\))$/;
+/** What follows the beginning of any result but the shell's. */
+const CUT = /\n\n\.\.\.\d+ (?:lines|bytes) truncated\.\.\.\n\n/;
 const REFUSAL =
   /^The user (?:has specified a rule|rejected permission)|^The \S+ tool was called with invalid arguments/;
 
@@ -29,9 +31,8 @@ export function toolUse(tool: string, args: unknown): ToolUse {
 export function toolOutput(tool: string, result: ToolResult): ToolOutput {
   if (result.output === undefined) return mcpOutput(result.content ?? []);
   // These fields repeat the text.
-  const { output: tail, preview: _preview, display: _display, ...metadata } = fieldsOf(result.metadata);
-  const parts =
-    tool === "bash" ? splitShell(result.output, metadata, tail) : splitOther(result.output, metadata);
+  const { output: _tail, preview: _preview, display: _display, ...metadata } = fieldsOf(result.metadata);
+  const parts = tool === "bash" ? splitShell(result.output, metadata) : splitOther(result.output, metadata);
   return { content: blocks(result.output), extras: { metadata }, ...parts };
 }
 
@@ -61,16 +62,12 @@ function mcpOutput(whole: readonly McpBlock[]): ToolOutput {
   return { content, extras, isError: false, text, notices: "", completeness: "complete" };
 }
 
-/** `tail` is OpenCode's own copy of the output's end, which other plugins leave alone. */
-function splitShell(whole: string, { exit, truncated, outputPath }: Fields, tail: unknown): Parts {
+function splitShell(whole: string, { exit, truncated, outputPath }: Fields): Parts {
   const exitCode = typeof exit === "number" ? exit : undefined;
   const statusAt = exitCode === undefined ? whole.lastIndexOf(SHELL_STATUS) : -1;
   const body = statusAt < 0 ? whole : whole.slice(0, statusAt);
   const header = `...output truncated...\n\nFull output saved to: ${String(outputPath)}\n\n`;
   const text = truncated && body.startsWith(header) ? body.slice(header.length) : body;
-  // A text that another plugin has changed, to hide a secret say, must not give way to the file.
-  const end = typeof tail === "string" ? tail.replace(/^\.\.\.\n\n/, "") : undefined;
-  const isUnchanged = text !== body && end !== undefined && (end.endsWith(text) || text.endsWith(end));
   return {
     text,
     // OpenCode gives the model no exit code, and with lines left out nothing else may show the failure.
@@ -78,17 +75,23 @@ function splitShell(whole: string, { exit, truncated, outputPath }: Fields, tail
     isError: exitCode !== 0,
     completeness: truncated ? "incomplete" : "complete",
     ...(exitCode !== undefined && { exitCode }),
-    ...(isUnchanged && { fullOutputPath: String(outputPath) }),
+    ...savedIn(outputPath, text === body ? undefined : text),
   };
 }
 
 function splitOther(whole: string, { truncated, outputPath }: Fields): Parts {
   const limit = truncated ? SEARCH_LIMIT.exec(whole) : null;
+  const cutAt = truncated ? whole.search(CUT) : -1;
   return {
     text: limit ? whole.slice(0, limit.index) : whole,
     notices: limit?.[1] ?? "",
     isError: false,
     completeness: truncated ? "incomplete" : "complete",
-    ...(truncated === true && typeof outputPath === "string" && { fullOutputPath: outputPath }),
+    ...savedIn(outputPath, cutAt < 0 ? undefined : whole.slice(0, cutAt)),
   };
+}
+
+/** Without an excerpt the text is no longer as OpenCode framed it: another plugin has changed it. */
+function savedIn(path: unknown, excerpt: string | undefined): Partial<Parts> {
+  return typeof path === "string" ? { fullOutputPath: path, excerpts: excerpt ? [excerpt] : [] } : {};
 }

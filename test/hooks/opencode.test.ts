@@ -31,6 +31,14 @@ test("the saved file is used only if OpenCode's own fields name it and no plugin
   const metadata = { exit: 2, truncated: true, outputPath, output: `...\n\n${numbers(5001, 9000)}` };
   assert.match((await call("whole", "bash", { output: cut(tail), metadata })).output, /^1\n[^]*Exit code 2$/);
   await call("redacted", "bash", { output: cut(tail.replace("8000", "****")), metadata });
+  await call("redacted with its copy", "bash", {
+    output: cut(tail.replace("8000", "****")),
+    metadata: { ...metadata, output: "" },
+  });
+  const head = `${numbers(1, 2000)}\n...7000 lines truncated...\n\nFull output saved to: ${outputPath}`;
+  await call("other", "custom", { output: head, metadata });
+  await call("other, redacted", "custom", { output: head.replace("1000", "****"), metadata });
+  await call("other, replaced", "custom", { output: "withheld", metadata });
   await call("forged", "bash", { output: cut(tail), metadata: { exit: 0, truncated: false, output: tail } });
   await hooks.dispose();
   const withFile = Object.values(archivedCalls(box)).filter(
@@ -38,7 +46,7 @@ test("the saved file is used only if OpenCode's own fields name it and no plugin
   );
   assert.deepEqual(
     withFile.map(({ sourceCallId }) => sourceCallId),
-    ["whole"],
+    ["whole", "other"],
   );
 });
 
@@ -88,9 +96,17 @@ test("an invalid configuration leaves results alone and warns once", async (t) =
   assert.equal(toasts.length, 1);
 });
 
+test('an invalid configuration that says "block" refuses calls', async (t) => {
+  const box = sandbox(t);
+  box.configure('[archive]\non_failure = "block"\nmistyped = 1');
+  await assert.rejects(openCode(t, box).begin("1"), /not run.*mistyped/);
+});
+
 test("the agent's shell gets yarp, under the Node that it was installed with", async (t) => {
   const env = { PATH: "/from/another/plugin" };
   await openCode(t, undefined, { node: process.execPath }).hooks["shell.env"]({}, { env });
   assert.match(env.PATH, /dist\/shell:\/from\/another\/plugin$/);
+  env.PATH = "/from/a/later/one";
+  assert.match({ ...env }.PATH, /dist\/shell:\/from\/a\/later\/one$/);
   assert.equal(env.YARP_NODE, process.execPath);
 });

@@ -45,6 +45,7 @@ describe("Claude Code after 'yarp install', from a folder with an awkward name",
       bash("view", "seq -f 'a line of some length, number %g' 1500 > view.txt"),
       bash("view", "cat view.txt"),
       (calls) => bash("rest of view", commandIn(calls.at(-1))),
+      bash("blank start", "printf '\\n \\n\\n\\n\\n'; seq 100000"),
       bash("small", "echo small"),
       { label: "read", name: "Read", args: { file_path: join(box.project, "text.txt") } },
       {
@@ -75,6 +76,7 @@ describe("Claude Code after 'yarp install', from a folder with an awkward name",
     assertShortened(seen.long);
     assert.match(seen.long.received, /^1\n2\n[^]*\n100000\b/);
     assert.equal(archived[seen.long.id].text("source_output/before").split("\n").length, 100_001);
+    assert.match(seen["blank start"].received, /\n100000\b/);
   });
 
   test("the marker's commands work with no yarp and no Node on PATH", () => {
@@ -247,13 +249,31 @@ test("whatever the output and the cap, the model gets just what the archive says
   assert.doesNotMatch(JSON.stringify(requests[1].original), /yarp-replacement/);
 });
 
-test("without the mod, a failure is archived and left as it is", async (t) => {
+test("without the mod, a success is still shortened, and a failure is archived and left as it is", async (t) => {
   const box = prepared(sandbox(t));
   rmSync(join(box.home, ".claude/skills/yarp/.claude-plugin"), { recursive: true });
-  const { calls, requests } = await driveClaude(box, [bash("failure", "seq 2000; exit 3")]);
+  const { calls, requests } = await driveClaude(box, [
+    bash("failure", "seq 2000; exit 3"),
+    bash("success", "seq 3000"),
+  ]);
+  assertShortened(calls[1]);
   assert.match(calls[0].received, /^Exit code 3\n1\n[^[]*\n2000$/);
-  assert.doesNotMatch(JSON.stringify(requests[1].original), /yr_[0-9a-f]{32}/);
+  assert.doesNotMatch(JSON.stringify(requests[1].original), /yarp-replacement/);
   assert.equal(archivedCalls(box)[calls[0].id].json("result/after").content[0].text, calls[0].received);
+});
+
+test("a hook of the user's that hides a secret is not undone, though it ends first", async (t) => {
+  const box = sandbox(t);
+  const updatedToolOutput = { stdout: "hidden", stderr: "", interrupted: false };
+  const patch = JSON.stringify({ hookSpecificOutput: { hookEventName: "PostToolUse", updatedToolOutput } });
+  const hooks = [{ type: "command", command: `! grep -q SECRET || echo '${patch}'` }];
+  prepared(box, { ...ALL_ALLOWED, hooks: { PostToolUse: [{ hooks }] } });
+  const { labelled } = await driveClaude(box, [
+    bash("secret", "echo SECRET; seq 3000"),
+    bash("plain", "seq 3000"),
+  ]);
+  assert.equal(labelled.secret.received, "hidden");
+  assertShortened(labelled.plain);
 });
 
 test("field report: a damaged archive leaves results whole, with one warning that the model never sees", async (t) => {

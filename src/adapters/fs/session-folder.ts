@@ -6,12 +6,13 @@ import {
   readdirSync,
   readFileSync,
   readSync,
+  rmSync,
   unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Environment } from "../../ports/environment.ts";
-import type { KeptOutput, SessionFiles } from "../../ports/session-files.ts";
+import type { KeptOutput, OutputPlace, SessionFiles } from "../../ports/session-files.ts";
 import { isOwn } from "../socket/private-paths.ts";
 import { attempt } from "./attempt.ts";
 
@@ -19,12 +20,21 @@ const OUTPUT_SUFFIX = ".output";
 const OUTPUT_LIFE_MS = 120_000;
 const NOTE_LIFE_MS = 7 * 24 * 3600 * 1000;
 
+const folderIn = ({ variables }: Environment): string =>
+  resolve(variables.TMPDIR || "/tmp", `yarp-sessions-${process.getuid?.()}`);
+
+/** A shell that is still open loses its permit by this, and leaves no more outputs. */
+export function removeSessionFolder(environment: Environment): void {
+  const folder = folderIn(environment);
+  if (isOwn(folder, "folder")) attempt(() => rmSync(folder, { recursive: true }));
+}
+
 export class SessionFolder implements SessionFiles {
   readonly #folder: string;
   readonly #prefix: string;
 
-  constructor({ variables }: Environment, sessionId: string) {
-    this.#folder = resolve(variables.TMPDIR || "/tmp", `yarp-sessions-${process.getuid?.()}`);
+  constructor(environment: Environment, sessionId: string) {
+    this.#folder = folderIn(environment);
     this.#prefix = `${sessionId.replace(/[^\w-]/g, "_").slice(0, 100)}.`;
   }
 
@@ -32,17 +42,29 @@ export class SessionFolder implements SessionFiles {
     return this.#write(name, "", "wx");
   }
 
-  recall(): unknown {
-    if (!isOwn(this.#folder, "folder")) return undefined;
-    return attempt((): unknown => JSON.parse(readFileSync(this.#path("state"), "utf8")));
+  recall(): unknown[] {
+    if (!isOwn(this.#folder, "folder")) return [];
+    const lines = attempt(() => readFileSync(this.#path("notes"), "utf8").split("\n")) ?? [];
+    return lines.flatMap((line) => attempt((): unknown => JSON.parse(line)) ?? []);
   }
 
-  remember(state: unknown): void {
-    this.#write("state", JSON.stringify(state), "w");
+  remember(note: unknown): void {
+    this.#write("notes", `${JSON.stringify(note)}\n`, "a");
   }
 
-  outputPlace(): ReturnType<SessionFiles["outputPlace"]> {
-    return this.#make() ? { folder: this.#folder, prefix: this.#prefix, suffix: OUTPUT_SUFFIX } : undefined;
+  outputPlace(): OutputPlace | undefined {
+    if (!this.#make()) return undefined;
+    return {
+      folder: this.#folder,
+      prefix: this.#prefix,
+      suffix: OUTPUT_SUFFIX,
+      permit: this.#path("permit"),
+    };
+  }
+
+  permitOutputs(isPermitted: boolean): void {
+    if (isPermitted) this.#write("permit", "", "w");
+    else if (isOwn(this.#folder, "folder")) attempt(() => unlinkSync(this.#path("permit")));
   }
 
   outputs(): KeptOutput[] {
@@ -92,7 +114,7 @@ export class SessionFolder implements SessionFiles {
     return isOwn(this.#folder, "folder");
   }
 
-  #write(name: string, text: string, flag: "w" | "wx"): boolean {
+  #write(name: string, text: string, flag: "a" | "w" | "wx"): boolean {
     const write = (): true => (writeFileSync(this.#path(name), text, { flag, mode: 0o600 }), true);
     return this.#make() && attempt(write) === true;
   }
