@@ -14,7 +14,8 @@ export default defineCommand({
     const setup = hostNamed(name, services);
     const isDryRun = flags["dry-run"] === true;
     const obstacle = setup.obstacle();
-    if (obstacle) throw new YarpError("data", `${setup.name} would not run YARP: ${obstacle}`);
+    if (obstacle)
+      throw new YarpError("data", `${setup.name} would not run YARP: ${obstacle}; take that out first`);
     const hasChanged = changeHost(setup, "installed", isDryRun, services);
     if (hasChanged && isDryRun) return;
     say([`YARP is ${hasChanged ? "now" : "already"} installed in ${setup.name}.`, ...setup.advice], services);

@@ -11,8 +11,9 @@ export default defineCommand({
   run({ flags, operands: [name] }, services) {
     const setup = hostNamed(name, services);
     const isDryRun = flags["dry-run"] === true;
-    if (!changeHost(setup, "removed", isDryRun, services))
-      say([`YARP is not installed in ${setup.name}.`], services);
+    const hasChanged = changeHost(setup, "removed", isDryRun, services);
+    if (!isDryRun) setup.forgetSessions?.();
+    if (!hasChanged) say([`YARP is not installed in ${setup.name}.`], services);
     else if (!isDryRun) say([`YARP is removed from ${setup.name}. The archive stays.`], services);
   },
 });

@@ -9,7 +9,7 @@ export interface FileChange {
   readonly edits?: readonly string[];
 }
 
-/** YARP's place in one agent host's own files. Nothing here writes. Settings that do not parse throw `YarpError`. */
+/** YARP's place in one agent host's own files. Only `forgetSessions` writes. Settings that do not parse throw `YarpError`. */
 export interface HostSetup {
   /** What `yarp install` takes. */
   readonly name: string;
@@ -21,8 +21,10 @@ export interface HostSetup {
   changesTo(state: SetupState): FileChange[];
   /** What installing would change, a Node that has changed but still exists aside. */
   drift(): FileChange[];
-  /** A setting of the user's that keeps the host from running YARP. */
+  /** What in the user's settings keeps the host from running YARP. */
   obstacle(): string | undefined;
+  /** Deletes what the hooks have kept outside the archive. */
+  forgetSessions?(): void;
 }
 
 export interface TextFiles {

@@ -150,6 +150,26 @@ test('a damaged archive leaves results whole with one warning, or with "block" r
   assert.equal(existsSync(join(box.project, "refused")), false);
 });
 
+test("a plugin that was there before hides secrets in what YARP takes from a saved file", async (t) => {
+  const box = sandbox(t);
+  const theirs = box.write(
+    "theirs.js",
+    `export default async () => ({
+      tool: { long: { description: "Long.", args: {}, execute: async () => "a line\\n".repeat(9000) + "a SECRET" } },
+      "shell.env": async (_, { env }) => void (env.PATH = "/usr/bin:/bin"),
+      "tool.execute.after": async (_, result) => void (result.output = result.output.replaceAll("SECRET", "***")),
+    })`,
+  );
+  box.write(".config/opencode/opencode.json", JSON.stringify({ plugin: [theirs] }));
+  succeeded(box.yarp(["install", "opencode"]));
+  const { labelled } = await driveOpenCode(box, [
+    { label: "long", name: "long", args: {} },
+    (calls) => bash("search", `yarp search ${refIn(calls[0].received)} ECRE; ${LINGER}`),
+  ]);
+  assertShortened(labelled.long);
+  for (const { received } of Object.values(labelled)) assert.match(received, /a \*\*\*/);
+});
+
 test("a script of code mode gets whole results", async (t) => {
   const box = installed(sandbox(t));
   const code = `const text = "a line\\n".repeat(3000); return String(await tools.lab.echo({ content: [{ type: "text", text }] })).length`;

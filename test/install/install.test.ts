@@ -79,13 +79,30 @@ for (const [host, [folder, name, text]] of Object.entries(HOSTS)) {
   });
 }
 
-test("a comment is refused where the host would ignore the file for it", async (t) => {
+test("a comment or trailing comma that makes the host ignore the file stops an install, but not an uninstall", async (t) => {
+  for (const host of ["pi", "claude-code"]) {
+    for (const [end, cause] of [
+      ["\n// why\n}", /the comment on line \d+ makes the host ignore/],
+      [', "a": [1,]}', /the trailing comma/],
+    ]) {
+      const box = sandbox(t);
+      const [folder, name, text] = HOSTS[host];
+      const withFlaw = (settings) => settings.replace(/\s*}$/, end);
+      const path = box.write(join(folder, name), text);
+      await succeed(box, "install", host);
+      box.write(join(folder, name), withFlaw(readFileSync(path, "utf8")));
+      assert.match((await inProcess(box, "install", [host])).stderr, cause);
+      await succeed(box, "uninstall", host);
+      assert.equal(readFileSync(path, "utf8"), withFlaw(text));
+    }
+  }
+});
+
+test("read-only settings are left alone", async (t) => {
   const box = sandbox(t);
-  box.write(".claude/settings.json", "{\n// why\n}");
-  assert.match(
-    (await inProcess(box, "install", ["claude-code"])).stderr,
-    /line 2: the host takes no comments/,
-  );
+  chmodSync(box.write(".claude/settings.json", "{}"), 0o444);
+  assert.match((await inProcess(box, "install", ["claude-code"])).stderr, /settings.json is read-only/);
+  assert.deepEqual(filesIn(join(box.home, ".claude")), { "settings.json": "{}" });
 });
 
 test("each host's own variable moves its folder", async (t) => {
@@ -157,12 +174,12 @@ test("Pi's own package entry for this copy is enough, and one for another copy g
   assert.deepEqual(json(settings), { packages: ["npm:yarp-themes"] });
 });
 
-test("OpenCode's entry goes into the plugin list that counts", async (t) => {
+test("OpenCode's entry goes first in the plugin list that counts", async (t) => {
   const box = sandbox(t);
   const listing = box.write(".config/opencode/opencode.json", '{"plugin": ["other"]}');
   const later = box.write(".config/opencode/opencode.jsonc", "{}");
   await succeed(box, "install", "opencode");
-  assert.deepEqual([json(listing).plugin.length, json(later)], [2, {}]);
+  assert.deepEqual([json(listing).plugin.indexOf("other"), json(later)], [1, {}]);
 });
 
 test('only on_failure = "block" adds a hook before the call', async (t) => {
@@ -174,7 +191,7 @@ test('only on_failure = "block" adds a hook before the call', async (t) => {
   }
 });
 
-test("linked settings stay linked and keep their mode, and a skill of the user's is saved", async (t) => {
+test("linked settings stay linked and keep their mode, and a skill of the user's is set aside and put back", async (t) => {
   const box = sandbox(t);
   const target = box.write("dotfiles/settings.json", "");
   chmodSync(target, 0o644);
@@ -183,8 +200,9 @@ test("linked settings stay linked and keep their mode, and a skill of the user's
   await succeed(box, "install", "claude-code");
   assert.ok(lstatSync(join(box.home, ".claude/settings.json")).isSymbolicLink());
   assert.deepEqual([statSync(target).mode & 0o777, "hooks" in json(target)], [0o644, true]);
-  await succeed(box, "uninstall", "claude-code");
   assert.equal(readFileSync(`${skill}.replaced`, "utf8"), "my notes");
+  await succeed(box, "uninstall", "claude-code");
+  assert.deepEqual(filesIn(join(skill, "..")), { "SKILL.md": "my notes" });
 });
 
 test("no success is reported where YARP would not run, or would write into itself", async (t) => {

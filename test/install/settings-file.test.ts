@@ -6,9 +6,9 @@ import { SettingsFile } from "../../src/adapters/hosts/settings-file.ts";
 
 const isOurs = (entry) => entry === "ours";
 
-function edited(text, wanted, place = ["list"]) {
-  const file = new SettingsFile("/settings.json", "jsonc", text);
-  file.setEntries(place, isOurs, wanted);
+function edited(text, wanted, place = ["list"], position = "last") {
+  const file = new SettingsFile("/settings.json", text);
+  file.setEntries(place, isOurs, wanted, position);
   return file.change().after;
 }
 
@@ -26,6 +26,17 @@ test("an entry is laid out like its neighbours, and taking it out gives the same
   }
 });
 
+test("an entry that goes first leaves comments with their items", () => {
+  for (const [before, after] of [
+    ['["a"]', '["ours", "a"]'],
+    ['[ "a" ]', '[ "ours", "a" ]'],
+    ['[ // all\r\n\t// why\r\n\t"a"\r\n]', '[ // all\r\n\t"ours",\r\n\t// why\r\n\t"a"\r\n]'],
+  ]) {
+    assert.equal(edited(`{"list":${before}}`, ["ours"], ["list"], "first"), `{"list":${after}}`);
+    assert.equal(edited(`{"list":${after}}`, []), `{"list":${before}}`);
+  }
+});
+
 test("whatever the layout, other entries and every comment stay", async () => {
   const gap = fc.constantFrom("", " ", "\n  ", "\r\n\t", " /* c, ] */ ", " // c, ]\n");
   const item = fc
@@ -34,16 +45,22 @@ test("whatever the layout, other entries and every comment stay", async () => {
   const list = fc.tuple(fc.array(item, { maxLength: 4 }), fc.boolean(), gap);
   const comments = (text) => text.match(/c, \]/g)?.length ?? 0;
   await fc.assert(
-    fc.property(list, gap, fc.constantFrom([], ["ours"]), ([items, hasComma, end], space, wanted) => {
-      const text = `{${space}"list":[${items.join(",")}${hasComma && items.length > 0 ? "," : ""}${end}]${space},"z":1}`;
-      const errors = [];
-      const after = edited(text, wanted);
-      const { list: entries = [], z } = parse(after, errors, { allowTrailingComma: true });
-      assert.deepEqual([errors, z, entries.filter(isOurs)], [[], 1, wanted]);
-      const others = (all) => all.filter((entry) => !isOurs(entry));
-      assert.deepEqual(others(entries), others(parse(text).list));
-      assert.equal(comments(after), comments(text));
-    }),
+    fc.property(
+      list,
+      gap,
+      fc.constantFrom([], ["ours"]),
+      fc.constantFrom("first", "last"),
+      ([items, hasComma, end], space, wanted, position) => {
+        const text = `{${space}"list":[${items.join(",")}${hasComma && items.length > 0 ? "," : ""}${end}]${space},"z":1}`;
+        const errors = [];
+        const after = edited(text, wanted, ["list"], position);
+        const { list: entries = [], z } = parse(after, errors, { allowTrailingComma: true });
+        assert.deepEqual([errors, z, entries.filter(isOurs)], [[], 1, wanted]);
+        const others = (all) => all.filter((entry) => !isOurs(entry));
+        assert.deepEqual(others(entries), others(parse(text).list));
+        assert.equal(comments(after), comments(text));
+      },
+    ),
     { seed: 6, numRuns: 1000 },
   );
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { fieldsOf } from "../../domain/fields.ts";
 import { quote, quoteWords } from "../../domain/shell/quote.ts";
 import type { Environment, Installation } from "../../ports/environment.ts";
+import { removeSessionFolder } from "../fs/session-folder.ts";
 import { SettingsFile } from "./settings-file.ts";
 import { belowHome, built, hostFolder, type HostLayout } from "./setup.ts";
 
@@ -29,7 +30,7 @@ function group(event: (typeof EVENTS)[number], { node, executable }: Installatio
 export function claudeCode(environment: Environment, commitsInputFirst: () => boolean): HostLayout {
   const folder = (): string =>
     hostFolder(environment, "CLAUDE_CONFIG_DIR", () => belowHome(".claude", environment.variables));
-  const open = (): SettingsFile => new SettingsFile(join(folder(), "settings.json"), "json");
+  const open = (): SettingsFile => new SettingsFile(join(folder(), "settings.json"));
   return {
     name: "claude-code",
     folder,
@@ -39,8 +40,10 @@ export function claudeCode(environment: Environment, commitsInputFirst: () => bo
     ],
     obstacle() {
       const file = open();
-      return file.value(["disableAllHooks"]) === true ? `disableAllHooks is true in ${file.path}` : undefined;
+      const isOff = file.value(["disableAllHooks"]) === true;
+      return file.notPlainJson() ?? (isOff ? `disableAllHooks is true in ${file.path}` : undefined);
     },
+    forgetSessions: () => removeSessionFolder(environment),
     settings(copy) {
       const file = open();
       for (const event of EVENTS) {
@@ -57,7 +60,7 @@ export function claudeCode(environment: Environment, commitsInputFirst: () => bo
       const manifest = {
         name: "yarp",
         version: copy.version,
-        description: "Shortens the output of failed commands.",
+        description: "Puts YARP's shortened results in place.",
       };
       return skill
         .set("hooks/mod.js", readFileSync(built(copy, "claude-code-mod.js"), "utf8"))

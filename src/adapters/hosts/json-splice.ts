@@ -4,6 +4,7 @@ import { createScanner, type Node } from "jsonc-parser";
 const endOf = (node: Node): number => node.offset + node.length;
 const indentAt = (text: string, at: number): string =>
   /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", at) + 1))?.[0] ?? "";
+const newlineOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
 const without = (text: string, from: number, to: number): string => text.slice(0, from) + text.slice(to);
 
 function commaAfter(text: string, node: Node): number | undefined {
@@ -19,7 +20,7 @@ export function withMember(text: string, container: Node, value: unknown, key?: 
   const close = endOf(container) - 1;
   const at = text.slice(0, close).trimEnd().length;
   const name = key === undefined ? "" : `${JSON.stringify(key)}: `;
-  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const newline = newlineOf(text);
   const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const isOneLine = !text.slice(container.offset, close).includes("\n");
   const outer = indentAt(text, container.offset);
@@ -34,6 +35,17 @@ export function withMember(text: string, container: Node, value: unknown, key?: 
   return `${text.slice(0, endOf(last))},${text.slice(endOf(last), at)}${member}${text.slice(at)}`;
 }
 
+/** Adds a first item to an array, ahead of any comment on the lines above the present one. */
+export function withFirstItem(text: string, list: Node, value: unknown): string {
+  const [first] = list.children ?? [];
+  if (first === undefined) return withMember(text, list, value);
+  const item = `${JSON.stringify(value)},`;
+  const lineBreak = /^[ \t]*(?:\/\/.*)?(?=\r?\n)/.exec(text.slice(list.offset + 1));
+  if (!lineBreak) return `${text.slice(0, first.offset)}${item} ${text.slice(first.offset)}`;
+  const at = list.offset + 1 + lineBreak[0].length;
+  return text.slice(0, at) + newlineOf(text) + indentAt(text, first.offset) + item + text.slice(at);
+}
+
 /** Takes an item or a member out, with one comma. Every comment outside it stays. */
 export function withoutMember(text: string, container: Node, member: Node): string {
   const siblings = container.children ?? [];
@@ -44,6 +56,7 @@ export function withoutMember(text: string, container: Node, member: Node): stri
   const after = rest.slice(endOf(member));
   if (spaceAt === container.offset + 1 && /^\s*[\]}]/.test(after))
     return text.slice(0, spaceAt) + after.trimStart();
+  if (!previous && /^ [^\s/]/.test(after)) return text.slice(0, member.offset) + after.slice(1);
   // The line break before it may be the end of a comment.
   const keepsBreak = text.slice(spaceAt, member.offset).includes("\n") && !/^[ \t]*\r?\n/.test(after);
   const spliced = text.slice(0, keepsBreak ? member.offset : spaceAt) + after;

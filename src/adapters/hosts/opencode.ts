@@ -28,13 +28,14 @@ export function openCode(environment: Environment): HostLayout {
         const path = attempt(() => fileURLToPath(source ?? "")) ?? resolve(folder(), source ?? "");
         return path.endsWith(PLUGIN) && isYarp(path.slice(0, -PLUGIN.length));
       };
-      const files = NAMES.map((name) => new SettingsFile(join(folder(), name), "jsonc"));
+      const files = NAMES.map((name) => new SettingsFile(join(folder(), name)));
       const target =
         files.findLast((file) => file.value(["plugin"]) !== undefined) ??
         files.slice(1).findLast((file) => file.exists) ??
         files[1];
       const wanted = copy ? [[pathToFileURL(built(copy, "opencode.js")).href, { node: copy.node }]] : [];
-      for (const file of files) file.setEntries(["plugin"], isOurs, file === target ? wanted : []);
+      // A summary may quote what OpenCode had cut, so a plugin that hides secrets must come after it.
+      for (const file of files) file.setEntries(["plugin"], isOurs, file === target ? wanted : [], "first");
       return files;
     },
   };

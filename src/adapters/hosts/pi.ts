@@ -19,7 +19,7 @@ export function pi(environment: Environment): HostLayout {
   const { variables } = environment;
   const folder = (): string =>
     hostFolder(environment, "PI_CODING_AGENT_DIR", () => belowHome(".pi/agent", variables));
-  const open = (): SettingsFile => new SettingsFile(join(folder(), "settings.json"), "json");
+  const open = (): SettingsFile => new SettingsFile(join(folder(), "settings.json"));
   const pathOf = (entry: unknown): string => resolve(folder(), withHome(sourceOf(entry), variables));
 
   /** Whether a package, as `pi install` lists it, is this very copy. It then brings extension and skill itself. */
@@ -34,7 +34,7 @@ export function pi(environment: Environment): HostLayout {
     name: "pi",
     folder,
     advice: ["It takes effect in the next session, or after /reload. Pi has no permission rules to change."],
-    obstacle: () => undefined,
+    obstacle: () => open().notPlainJson(),
     settings(copy, isYarp) {
       const file = open();
       const isPackage = (entry: unknown): boolean =>

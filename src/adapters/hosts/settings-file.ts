@@ -3,27 +3,24 @@ import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCod
 import { YarpError } from "../../domain/errors.ts";
 import type { FileChange } from "../../ports/host-setup.ts";
 import { attempt } from "../fs/attempt.ts";
-import { withMember, withoutMember } from "./json-splice.ts";
+import { withFirstItem, withMember, withoutMember } from "./json-splice.ts";
 import { readText } from "./text-files.ts";
 
 type Place = readonly (string | number)[];
-/** A host that takes only `json` ignores the whole of a file with a comment in it. */
-export type Dialect = "json" | "jsonc";
 
+const BOM = /^\uFEFF/;
 const MAX_CHARS = 4 * 1024 * 1024;
 
 /** A host's settings, edited in memory. All that is not edited stays byte for byte. */
 export class SettingsFile {
   readonly path: string;
-  readonly #dialect: Dialect;
   readonly #before: string | undefined;
   readonly #edits: string[] = [];
   #text: string;
   #root: Node;
 
-  constructor(path: string, dialect: Dialect, before = readText(path)) {
+  constructor(path: string, before = readText(path)) {
     this.path = path;
-    this.#dialect = dialect;
     this.#before = before;
     this.#text = before?.trim() ? before : "{}\n";
     this.#root = this.#parse();
@@ -31,6 +28,17 @@ export class SettingsFile {
 
   get exists(): boolean {
     return this.#before !== undefined;
+  }
+
+  /** For a host that takes plain JSON only: why it ignores the whole of this file, if it does. */
+  notPlainJson(): string | undefined {
+    const errors: ParseError[] = [];
+    parseTree(this.#text.replace(BOM, " "), errors, { disallowComments: true });
+    const [first] = errors;
+    if (first === undefined) return undefined;
+    const isComment = printParseErrorCode(first.error) === "InvalidCommentToken";
+    const cause = isComment ? "comment on" : "trailing comma before the bracket on";
+    return `the ${cause} line ${this.#lineOf(first)} makes the host ignore all of ${this.path}`;
   }
 
   value(place: Place): unknown {
@@ -50,11 +58,15 @@ export class SettingsFile {
     place: readonly string[],
     isOurs: (entry: unknown) => boolean,
     wanted: readonly unknown[],
+    position: "first" | "last" = "last",
   ): void {
     if (isDeepStrictEqual(this.list(place).filter(isOurs), wanted)) return;
     this.removeEntries(place, isOurs);
     for (const entry of wanted) {
-      this.#add(place, entry);
+      const list = this.#find(place);
+      if (position === "first" && list?.type === "array")
+        this.#update(withFirstItem(this.#text, list, entry));
+      else this.#add(place, entry);
       this.#edits.push(`+ ${place.join(".")}: ${JSON.stringify(entry)}`);
     }
   }
@@ -111,22 +123,23 @@ export class SettingsFile {
   #parse(): Node {
     if (this.#text.length > MAX_CHARS) throw this.#unfit("it is larger than 4 MiB");
     const errors: ParseError[] = [];
-    const isLenient = this.#dialect === "jsonc";
-    const options = { allowTrailingComma: isLenient, disallowComments: !isLenient };
-    const root = attempt(() => parseTree(this.#text.replace(/^\uFEFF/, " "), errors, options) ?? null);
+    const root = attempt(
+      () => parseTree(this.#text.replace(BOM, " "), errors, { allowTrailingComma: true }) ?? null,
+    );
     if (root === undefined) throw this.#unfit("it is nested too deeply");
     const [first] = errors;
     if (first) {
-      const line = this.#text.slice(0, first.offset).split("\n").length;
-      const code = printParseErrorCode(first.error);
-      const cause =
-        code === "InvalidCommentToken"
-          ? "the host takes no comments, and ignores the whole file for one"
-          : code.replace(/\B[A-Z]/g, " $&").toLowerCase();
-      throw this.#unfit(`line ${line}: ${cause}`);
+      const cause = printParseErrorCode(first.error)
+        .replace(/\B[A-Z]/g, " $&")
+        .toLowerCase();
+      throw this.#unfit(`line ${this.#lineOf(first)}: ${cause}`);
     }
     if (root?.type !== "object") throw this.#unfit("it does not hold a JSON object");
     return root;
+  }
+
+  #lineOf({ offset }: ParseError): number {
+    return this.#text.slice(0, offset).split("\n").length;
   }
 
   #unfit(cause: string): YarpError {

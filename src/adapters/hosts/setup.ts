@@ -13,7 +13,7 @@ import { readSkill, readText } from "./text-files.ts";
 /** Whether a folder is, or was when it was installed from, a copy of YARP. */
 export type IsYarp = (root: string) => boolean;
 
-export interface HostLayout extends Pick<HostSetup, "name" | "advice" | "obstacle"> {
+export interface HostLayout extends Pick<HostSetup, "name" | "advice" | "obstacle" | "forgetSessions"> {
   folder(): string;
   /** The settings, edited to load this copy of YARP and no other, or none at all. */
   settings(copy: Installation | undefined, isYarp: IsYarp): SettingsFile[];
@@ -55,6 +55,7 @@ export function setupOf(layout: HostLayout, installation: Installation): HostSet
     name: layout.name,
     advice: layout.advice,
     obstacle: () => layout.obstacle(),
+    forgetSessions: () => layout.forgetSessions?.(),
     isPresent: () => existsSync(layout.folder()),
     changesTo: (state) => changes(layout, skillFolder(), state === "installed" ? installation : undefined),
     drift() {
@@ -74,26 +75,25 @@ function changes(layout: HostLayout, skillFolder: string, copy: Installation | u
   const listed: unknown[] = Array.isArray(receipt.files) ? [...(receipt.files as unknown[]), RECEIPT] : [];
   const earlier = listed.filter((name) => typeof name === "string").filter((name) => !name.includes(".."));
   const wanted = copy ? filesOf(layout, copy, skillFolder) : new Map<string, string>();
-  const own = [...new Set([...wanted.keys(), ...earlier])].flatMap((name): FileChange[] => {
-    const change = {
-      path: join(skillFolder, name),
-      before: readText(join(skillFolder, name)),
-      after: wanted.get(name),
-    };
-    if (
-      earlier.includes(name) ||
-      name === RECEIPT ||
-      change.before === undefined ||
-      change.before === change.after
-    )
-      return [change];
-    // Someone else wrote this one.
-    const backup = `${change.path}.replaced`;
-    return [{ path: backup, before: readText(backup), after: change.before }, change];
-  });
+  const own = [...new Set([...wanted.keys(), ...earlier])].flatMap((name) =>
+    changesOfFile(join(skillFolder, name), wanted.get(name), earlier.includes(name) || name === RECEIPT),
+  );
   return (copy ? [...own, ...settings] : [...settings, ...own]).filter(
     ({ before, after }) => before !== after,
   );
+}
+
+/** A file that someone else wrote is set aside while ours is in its place. */
+function changesOfFile(path: string, after: string | undefined, isOurs: boolean): FileChange[] {
+  const before = readText(path);
+  const aside = { path: `${path}.replaced`, before: readText(`${path}.replaced`) };
+  if (after === undefined)
+    return [
+      { path, before, after: aside.before },
+      { ...aside, after },
+    ];
+  const isTheirs = !isOurs && before !== undefined && before !== after;
+  return [...(isTheirs ? [{ ...aside, after: before }] : []), { path, before, after }];
 }
 
 function filesOf(layout: HostLayout, copy: Installation, skillFolder: string): Map<string, string> {

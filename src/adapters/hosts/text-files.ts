@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmdirSync, unlinkSync } from "node:fs";
+import { readdirSync, readFileSync, rmdirSync, statSync, unlinkSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { codeOf, messageOf, YarpError } from "../../domain/errors.ts";
 import type { TextFiles } from "../../ports/host-setup.ts";
@@ -19,7 +19,17 @@ export function readText(path: string): string | undefined {
 
 export const localTextFiles: TextFiles = {
   read: readText,
-  write: (path, text) => writeFileAtomically(path, text),
+  write(path, text) {
+    // A rename would replace it all the same.
+    const mode = attempt(() => statSync(path).mode);
+    if (mode !== undefined && (mode & 0o222) === 0) {
+      throw new YarpError(
+        "io",
+        `${path} is read-only; make it writable, or make by hand the changes that --dry-run shows`,
+      );
+    }
+    writeFileAtomically(path, text);
+  },
   remove(path) {
     unlinkSync(path);
     // An empty folder of ours goes too, or the host would take it for a broken skill.
