@@ -41,7 +41,9 @@ export function plugin(input: PluginInput, options: PluginOptions = {}, services
       // We come first, and a later plugin, such as one for direnv, may set a PATH of its own.
       Object.defineProperty(env, "PATH", {
         get: () => agentShellVariables(copy, path).PATH,
-        set: (later: string) => (path = later),
+        set(later: string) {
+          path = later;
+        },
       });
     },
     async "tool.execute.before"(call, { args }) {

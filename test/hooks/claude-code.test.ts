@@ -191,7 +191,7 @@ test('only "block" answers before a call, and then only to deny it', async (t) =
 });
 
 /** Runs a command as Claude Code does: after the session's script, with both streams in one file. */
-async function inAgentShell(box, command, meanwhile = () => {}) {
+async function inAgentShell(box, command, meanwhile = async () => {}) {
   box.env.CLAUDE_ENV_FILE = box.write("session.sh", "");
   await hook(box, START);
   await meanwhile();
