@@ -276,6 +276,20 @@ test("a hook of the user's that hides a secret is not undone, though it ends fir
   assertShortened(labelled.plain);
 });
 
+test("a subagent's calls are shortened and recovered like any other", async (t) => {
+  const box = prepared(sandbox(t));
+  const turns = [
+    { name: "Agent", args: { description: "Run", prompt: "go", subagent_type: "general-purpose" } },
+    bash("success", "seq 3000"),
+    bash("failure", "seq 90000; exit 1"),
+    (calls) => bash("search", `yarp search ${refIn(calls.at(-1).received)} '^77$'`),
+  ];
+  const { labelled } = await driveClaude(box, turns, { env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" } });
+  assertShortened(labelled.success);
+  assertShortened(labelled.failure);
+  assert.match(labelled.search.received, /77:77/);
+});
+
 test("field report: a damaged archive leaves results whole, with one warning that the model never sees", async (t) => {
   const box = prepared(sandbox(t));
   box.write(".local/share/yarp/tool-calls.sqlite3", "not a database".repeat(100));

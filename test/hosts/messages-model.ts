@@ -14,7 +14,9 @@ export async function messagesModel(turns) {
       const call = model.calls.find(({ id }) => id === result.tool_use_id);
       Object.assign(call ?? {}, { isError: result.is_error === true, blocks: result.content });
     }
-    const body = JSON.stringify({ tools, system, original: messages, messages: messages.flatMap(asChat) });
+    // A subagent's conversation begins with no call in it.
+    const chat = [{ role: "user" }, ...messages.flatMap(asChat)];
+    const body = JSON.stringify({ tools, system, original: messages, messages: chat });
     const stream = await (await fetch(model.url, { method: "POST", body })).text();
     return JSON.parse(/^data: (.*)/.exec(stream)[1]).choices[0].delta.tool_calls ?? [];
   }
