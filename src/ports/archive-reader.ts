@@ -21,6 +21,8 @@ export interface ArchivedCall extends CallKey {
   readonly snapshots: Readonly<Partial<Record<`${Subject}/${Stage}`, Snapshot>>>;
 }
 
+export type CallOrder = "newest-first" | "oldest-first";
+
 export interface CallFilter {
   readonly agent?: string;
   /** The host's session id, or its beginning. */
@@ -44,7 +46,7 @@ export interface ArchiveReader {
   callsByRef(prefix: string, limit: number): ArchivedCall[];
   callByKey(key: CallKey): ArchivedCall | undefined;
   /** By the time at which they started, in flat memory. */
-  calls(filter: CallFilter, order: "newest-first" | "oldest-first"): Iterable<ArchivedCall>;
+  calls(filter: CallFilter, order: CallOrder): Iterable<ArchivedCall>;
   byteLength(snapshot: Snapshot): number;
   /** The whole content, verified. */
   bytes(snapshot: Snapshot): Uint8Array;

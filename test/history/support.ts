@@ -1,6 +1,6 @@
 import { execute } from "../../src/commands/support/execute.ts";
 import { clock, createContainer, environment, terminal } from "../../src/container.ts";
-import { archiveReader } from "../../src/container/recovery.ts";
+import { archiveReader, reportReader } from "../../src/container/recovery.ts";
 import { capturedTerminal } from "../support/captured-terminal.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { archiveBuilder, START_MS } from "./archive-builder.ts";
@@ -32,7 +32,7 @@ export function archiveOf(t, calls) {
       .replace(clock, { now: () => NOW_MS, monotonic: () => (ticks += tickMs) })
       .replace(environment, { variables: { ...box.env, ...env }, workingDirectory: box.project });
     const status = await execute(name.join(" "), command, words.slice(name.length), services);
-    services.get(archiveReader).close();
+    for (const reader of [archiveReader, reportReader]) services.get(reader).close();
     return result(status);
   }
   const json = async (line) => JSON.parse((await yarp(`${line} --json`)).stdout);

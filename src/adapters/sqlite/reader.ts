@@ -1,7 +1,13 @@
 import type { SQLInputValue } from "node:sqlite";
 import type { CallKey, StoredPayload } from "../../domain/archive/model.ts";
 import { YarpError } from "../../domain/errors.ts";
-import type { ArchivedCall, ArchiveReader, CallFilter, Snapshot } from "../../ports/archive-reader.ts";
+import type {
+  ArchivedCall,
+  ArchiveReader,
+  CallFilter,
+  CallOrder,
+  Snapshot,
+} from "../../ports/archive-reader.ts";
 import { StoreFailed } from "../../ports/archive-store.ts";
 import { decodePayload, PAYLOAD_COLUMNS, payloadChunks } from "../payload/decoder.ts";
 import {
@@ -20,6 +26,21 @@ const MOST_PAGE_CALLS = 256;
 /** Up to so many calls are quicker to sort than to pick out of all calls by time. */
 const FEW_CALLS = 4096;
 const MOST_BYTES_FETCHED_AHEAD = 32 * 1024;
+
+/** Which of a call's snapshots a walk is going to read. */
+export type Wanted = (call: ArchivedCall) => readonly (Snapshot | undefined)[];
+
+const inputAndResults: Wanted = ({ snapshots }) => [
+  snapshots["input/before"],
+  snapshots["result/before"],
+  snapshots["result/after"],
+];
+
+export function digestsOf(calls: readonly ArchivedCall[], wanted: Wanted): string[] {
+  const digests = new Set<string>();
+  for (const call of calls) for (const snapshot of wanted(call)) if (snapshot) digests.add(snapshot.digest);
+  return [...digests];
+}
 
 export class SqliteReader implements ArchiveReader {
   readonly #path: string;
@@ -43,7 +64,14 @@ export class SqliteReader implements ArchiveReader {
     return this.#query<CallRow>(selectCalls(ids, "c.id"), ...key).map(callOf)[0];
   }
 
-  *calls(filter: CallFilter, order: "newest-first" | "oldest-first"): Generator<ArchivedCall> {
+  *calls(filter: CallFilter, order: CallOrder): Generator<ArchivedCall> {
+    for (const page of this.pages(filter, order)) {
+      this.fetchAhead(digestsOf(page, inputAndResults));
+      yield* page;
+    }
+  }
+
+  protected *pages(filter: CallFilter, order: CallOrder): Generator<ArchivedCall[]> {
     const { sinceMs = -Infinity, beforeMs = Infinity } = filter;
     const [direction, onward, untilEnd, startMs, endMs] =
       order === "newest-first"
@@ -68,8 +96,7 @@ export class SqliteReader implements ArchiveReader {
     for (let size = FIRST_PAGE_CALLS; ; size = Math.min(2 * size, MOST_PAGE_CALLS)) {
       const rows = this.#query<CallRow>(sql, ...cursor, endMs, ...values, size);
       const calls = rows.map(callOf);
-      this.#fetchAhead(calls);
-      yield* calls;
+      yield calls;
       const [lastRow, lastCall] = [rows[size - 1], calls[size - 1]];
       if (lastRow === undefined || lastCall === undefined) return;
       cursor = [lastCall.startedAtMs, lastRow.id];
@@ -103,16 +130,11 @@ export class SqliteReader implements ArchiveReader {
   }
 
   /** One read for the small inputs and results of a page costs half as much as one for each. */
-  #fetchAhead(calls: readonly ArchivedCall[]): void {
-    const digests = new Set<string | undefined>();
-    for (const { snapshots } of calls) {
-      digests.add(snapshots["input/before"]?.digest);
-      digests.add(snapshots["result/before"]?.digest).add(snapshots["result/after"]?.digest);
-    }
+  fetchAhead(digests: readonly string[]): void {
     const rows = this.#query<Omit<StoredPayload, "sha256"> & { digest: string }>(
       `SELECT value AS digest, compression, uncompressed_byte_length AS rawBytes, body FROM json_each(?)
       CROSS JOIN payloads ON sha256 = unhex(value) WHERE length(body) <= ${MOST_BYTES_FETCHED_AHEAD}`,
-      JSON.stringify([...digests]),
+      JSON.stringify(digests),
     );
     this.#ahead.clear();
     for (const { digest, compression, rawBytes, body } of rows) {

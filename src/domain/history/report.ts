@@ -1,4 +1,4 @@
-import type { ArchiveReader, CallFilter } from "../../ports/archive-reader.ts";
+import type { ArchivedCall, ArchiveReader, CallFilter, Snapshot } from "../../ports/archive-reader.ts";
 import type { Config } from "../config/config.ts";
 import { type Advice, adviceFor } from "./advice.ts";
 import { effectOf } from "./past-call.ts";
@@ -23,6 +23,14 @@ export const BYTES_PER_TOKEN = 4;
 /** Half of all calls, and the largest inputs, are to these tools. They run no command, so those stay unread. */
 const FILE_TOOL = /^(?:read|write|edit|grep|glob)$/i;
 
+const inputOf = ({ toolName, snapshots }: ArchivedCall): Snapshot | undefined =>
+  FILE_TOOL.test(toolName) ? undefined : snapshots["input/before"];
+
+/** What a report reads of a call. */
+export function reportedSnapshots(call: ArchivedCall): (Snapshot | undefined)[] {
+  return [inputOf(call), call.snapshots["result/before"], call.snapshots["result/after"]];
+}
+
 export async function reportOn(
   reader: ArchiveReader,
   { filter, limit }: ReportScope,
@@ -30,7 +38,7 @@ export async function reportOn(
   observer: WalkObserver,
 ): Promise<Report> {
   const entries = readEach(reader, reader.calls(filter, "newest-first"), observer, async (call) => ({
-    input: FILE_TOOL.test(call.toolName) ? null : jsonAt(reader, call.snapshots["input/before"]),
+    input: jsonAt(reader, inputOf(call)),
     effect: await effectOf(reader, call),
   }));
   const ledger = new SavingsLedger();
