@@ -4,7 +4,6 @@ import { vmWatchdog } from "../adapters/process/vm-watchdog.ts";
 import { ReadAheadReader } from "../adapters/sqlite/read-ahead.ts";
 import { SqliteReader } from "../adapters/sqlite/reader.ts";
 import { installation, provide } from "../container.ts";
-import { reportedSnapshots } from "../domain/history/report.ts";
 import type { ArchiveReader } from "../ports/archive-reader.ts";
 import type { Watchdog } from "../ports/watchdog.ts";
 import { config } from "./config.ts";
@@ -17,7 +16,6 @@ export const reportReader = provide<ArchiveReader>(
     new ReadAheadReader(
       services.get(config).archive.path,
       join(services.get(installation).root, "dist/read-ahead.cjs"),
-      reportedSnapshots,
     ),
 );
 export const watchdog = provide<Watchdog>(() => vmWatchdog());

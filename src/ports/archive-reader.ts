@@ -21,6 +21,9 @@ export interface ArchivedCall extends CallKey {
   readonly snapshots: Readonly<Partial<Record<`${Subject}/${Stage}`, Snapshot>>>;
 }
 
+/** Which of a call's snapshots a walk is going to read, so that they can be fetched together. */
+export type Wanted = (call: ArchivedCall) => readonly (Snapshot | undefined)[];
+
 export type CallOrder = "newest-first" | "oldest-first";
 
 export interface CallFilter {
@@ -46,7 +49,7 @@ export interface ArchiveReader {
   callsByRef(prefix: string, limit: number): ArchivedCall[];
   callByKey(key: CallKey): ArchivedCall | undefined;
   /** By the time at which they started, in flat memory. */
-  calls(filter: CallFilter, order: CallOrder): Iterable<ArchivedCall>;
+  calls(filter: CallFilter, order: CallOrder, wanted?: Wanted): Iterable<ArchivedCall>;
   byteLength(snapshot: Snapshot): number;
   /** The whole content, verified. */
   bytes(snapshot: Snapshot): Uint8Array;

@@ -2,7 +2,7 @@
 import type { MessagePort } from "node:worker_threads";
 import type { ArchivedCall, CallFilter, CallOrder, Snapshot } from "../../ports/archive-reader.ts";
 import type { ReadAheadData, VerifiedPayloads } from "./read-ahead-thread.ts";
-import { digestsOf, SqliteReader, type Wanted } from "./reader.ts";
+import { digestsOf, inputAndResults, SqliteReader } from "./reader.ts";
 
 /** A shorter walk is over before a thread has paid for its start. */
 const CALLS_READ_ALONE = 2000;
@@ -50,17 +50,15 @@ class Helper {
 
 export class ReadAheadReader extends SqliteReader {
   readonly #startHelper: () => Helper;
-  readonly #wanted: Wanted;
   readonly #verified = new Map<string, Uint8Array>();
 
   /** `program` is the built read-ahead-thread.ts. */
-  constructor(path: string, program: string, wanted: Wanted) {
+  constructor(path: string, program: string) {
     super(path);
-    this.#wanted = wanted;
     this.#startHelper = () => new Helper(program, path);
   }
 
-  override *calls(filter: CallFilter, order: CallOrder): Generator<ArchivedCall> {
+  override *calls(filter: CallFilter, order: CallOrder, wanted = inputAndResults): Generator<ArchivedCall> {
     const waiting: { page: ArchivedCall[]; digests: string[] }[] = [];
     let [helper, seen]: [Helper | undefined, number] = [undefined, 0];
     const next = (): ArchivedCall[] => {
@@ -70,7 +68,7 @@ export class ReadAheadReader extends SqliteReader {
     };
     try {
       for (const page of this.pages(filter, order)) {
-        const digests = digestsOf(page, this.#wanted);
+        const digests = digestsOf(page, wanted);
         if ((seen += page.length) <= CALLS_READ_ALONE) {
           this.fetchAhead(digests);
           yield* page;

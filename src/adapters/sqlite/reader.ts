@@ -7,6 +7,7 @@ import type {
   CallFilter,
   CallOrder,
   Snapshot,
+  Wanted,
 } from "../../ports/archive-reader.ts";
 import { StoreFailed } from "../../ports/archive-store.ts";
 import { decodePayload, PAYLOAD_COLUMNS, payloadChunks } from "../payload/decoder.ts";
@@ -27,10 +28,7 @@ const MOST_PAGE_CALLS = 256;
 const FEW_CALLS = 4096;
 const MOST_BYTES_FETCHED_AHEAD = 32 * 1024;
 
-/** Which of a call's snapshots a walk is going to read. */
-export type Wanted = (call: ArchivedCall) => readonly (Snapshot | undefined)[];
-
-const inputAndResults: Wanted = ({ snapshots }) => [
+export const inputAndResults: Wanted = ({ snapshots }) => [
   snapshots["input/before"],
   snapshots["result/before"],
   snapshots["result/after"],
@@ -64,9 +62,9 @@ export class SqliteReader implements ArchiveReader {
     return this.#query<CallRow>(selectCalls(ids, "c.id"), ...key).map(callOf)[0];
   }
 
-  *calls(filter: CallFilter, order: CallOrder): Generator<ArchivedCall> {
+  *calls(filter: CallFilter, order: CallOrder, wanted = inputAndResults): Generator<ArchivedCall> {
     for (const page of this.pages(filter, order)) {
-      this.fetchAhead(digestsOf(page, inputAndResults));
+      this.fetchAhead(digestsOf(page, wanted));
       yield* page;
     }
   }

@@ -24,7 +24,8 @@ export async function quotingCalls(
 ): Promise<QuotingCall[]> {
   const erased = [target];
   const found: QuotingCall[] = [];
-  const quoting = readEach(reader, reader.calls({}, "oldest-first"), observer, async (call) => {
+  const calls = reader.calls({}, "oldest-first", ({ snapshots }) => [snapshots["input/before"]]);
+  const quoting = readEach(reader, calls, observer, async (call) => {
     const program = call.ref === target.ref ? "" : programAt(reader, call);
     const uses = yarpUses(program);
     if (uses.length === 0) return undefined;

@@ -26,8 +26,7 @@ const FILE_TOOL = /^(?:read|write|edit|grep|glob)$/i;
 const inputOf = ({ toolName, snapshots }: ArchivedCall): Snapshot | undefined =>
   FILE_TOOL.test(toolName) ? undefined : snapshots["input/before"];
 
-/** What a report reads of a call. */
-export function reportedSnapshots(call: ArchivedCall): (Snapshot | undefined)[] {
+function reportedSnapshots(call: ArchivedCall): (Snapshot | undefined)[] {
   return [inputOf(call), call.snapshots["result/before"], call.snapshots["result/after"]];
 }
 
@@ -37,10 +36,15 @@ export async function reportOn(
   config: Config,
   observer: WalkObserver,
 ): Promise<Report> {
-  const entries = readEach(reader, reader.calls(filter, "newest-first"), observer, async (call) => ({
-    input: jsonAt(reader, inputOf(call)),
-    effect: await effectOf(reader, call),
-  }));
+  const entries = readEach(
+    reader,
+    reader.calls(filter, "newest-first", reportedSnapshots),
+    observer,
+    async (call) => ({
+      input: jsonAt(reader, inputOf(call)),
+      effect: await effectOf(reader, call),
+    }),
+  );
   const ledger = new SavingsLedger();
   let calls = 0;
   for await (const { effect, input } of entries) {
