@@ -77,29 +77,34 @@ class LineFinder {
     if (block.cutStart || block.cutEnd) return this.#takeWindow(block, matching.length > 0);
     const { invert, before, maxResults } = this.#selection;
     const selected = invert ? lines - matching.length : matching.length;
-    const wantsMore = this.#matches < maxResults;
-    if (this.#contextLeft > 0 || (wantsMore && selected > 0)) return this.#walk(block, 0, new Set(matching));
+    if (this.#contextLeft > 0 || (this.#matches < maxResults && selected > 0))
+      return this.#walk(block, 0, lines, matching);
     // Only the last lines can matter, as context for a later block.
-    const skipped = wantsMore ? Math.max(0, lines - before) : lines;
+    const last = this.#matches < maxResults ? Math.min(lines, before) : 0;
     let from = block.bytes.length;
-    for (let line = lines; line > skipped; line--)
+    for (let line = 0; line < last; line++)
       from = from < 2 ? 0 : block.bytes.lastIndexOf(NEWLINE, from - 2) + 1;
-    this.#linesSeen += skipped;
+    this.#linesSeen += lines - last;
     this.#matches += selected;
-    this.#walk(block, from, { has: () => invert });
+    this.#walk(block, from, last, invert ? Array.from({ length: last }, (_, line) => line) : []);
   }
 
-  #walk({ bytes, offset }: Block, from: number, matching: { has(line: number): boolean }): void {
-    for (let [line, start] = [0, from]; start < bytes.length; line++) {
+  #walk({ bytes, offset }: Block, from: number, lines: number, matching: readonly number[]): void {
+    const { invert, before } = this.#selection;
+    for (let [line, start, next] = [0, from, 0]; start < bytes.length; line++) {
       const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
-      const view = {
-        bytes: bytes.subarray(start, end),
-        offset: offset + start,
-        cutStart: false,
-        cutEnd: false,
-      };
       const number = ++this.#linesSeen;
-      this.#takeLine({ number, start: view.offset, end: offset + end, matches: matching.has(line), view });
+      const untilMatch = (matching[next] ?? lines) - line;
+      if (untilMatch === 0) next++;
+      if (invert || untilMatch <= before || this.#contextLeft > 0) {
+        const view = {
+          bytes: bytes.subarray(start, end),
+          offset: offset + start,
+          cutStart: false,
+          cutEnd: false,
+        };
+        this.#takeLine({ number, start: view.offset, end: offset + end, matches: untilMatch === 0, view });
+      }
       start = end;
     }
   }
