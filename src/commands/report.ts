@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { environment } from "../container.ts";
 import { config } from "../container/config.ts";
-import { archiveReader, privateFileWriter } from "../container/recovery.ts";
+import { reportReader, privateFileWriter } from "../container/recovery.ts";
+import { memoryFlattener } from "../container/store.ts";
 import { jsonText } from "../domain/history/call-json.ts";
 import { reportOn } from "../domain/history/report.ts";
 import { printable } from "../domain/text/control-codes.ts";
@@ -34,9 +35,10 @@ export default defineCommand({
   run({ flags }, services) {
     const filter = filterOf(flags, services);
     const limit = limitOf(flags.limit) ?? (flags.since === undefined ? LATEST_CALLS : Infinity);
+    services.get(memoryFlattener)();
     return walking(services, async ({ observer, print }) => {
       const report = await reportOn(
-        services.get(archiveReader),
+        services.get(reportReader),
         { filter, limit },
         services.get(config),
         observer,

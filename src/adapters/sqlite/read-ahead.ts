@@ -1,4 +1,5 @@
 /** Fetching, unpacking and verifying payloads is nearly half of a long walk, so a second thread does it meanwhile. */
+import { existsSync } from "node:fs";
 import type { MessagePort } from "node:worker_threads";
 import type { ArchivedCall, CallFilter, CallOrder, Snapshot } from "../../ports/archive-reader.ts";
 import type { ReadAheadData, VerifiedPayloads } from "./read-ahead-thread.ts";
@@ -49,13 +50,13 @@ class Helper {
 }
 
 export class ReadAheadReader extends SqliteReader {
-  readonly #startHelper: () => Helper;
+  readonly #startHelper: () => Helper | undefined;
   readonly #verified = new Map<string, Uint8Array>();
 
-  /** `program` is the built read-ahead-thread.ts. */
+  /** `program` is the built read-ahead-thread.ts. While a build or an upgrade has taken it away, a walk is only slower. */
   constructor(path: string, program: string) {
     super(path);
-    this.#startHelper = () => new Helper(program, path);
+    this.#startHelper = () => (existsSync(program) ? new Helper(program, path) : undefined);
   }
 
   override *calls(filter: CallFilter, order: CallOrder, wanted = inputAndResults): Generator<ArchivedCall> {
@@ -74,7 +75,7 @@ export class ReadAheadReader extends SqliteReader {
           yield* page;
           continue;
         }
-        (helper ??= this.#startHelper()).ask(digests);
+        (helper ??= this.#startHelper())?.ask(digests);
         if (waiting.push({ page, digests }) > PAGES_AHEAD) yield* next();
       }
       while (waiting.length > 0) yield* next();
