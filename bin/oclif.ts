@@ -63,7 +63,12 @@ export async function main(argv: readonly string[]): Promise<number> {
     };
     const exit = await run(
       withCommand(argv),
-      await Config.load({ root, pjson: { name: "yarp", version, oclif } }),
+      await Config.load({
+        root,
+        userPlugins: false,
+        devPlugins: false,
+        pjson: { name: "yarp", version, oclif },
+      }),
     );
     return typeof exit === "number" ? exit : 0;
   } catch (error) {

@@ -1,9 +1,6 @@
 // The launcher. It is built for old Node versions too, so that it can say what it needs.
+import { loadBundle, requireBundle } from "./load-bundle.ts";
 import { bundleName, PER_CALL_COMMANDS } from "./per-call-commands.ts";
-
-interface Bundle {
-  main(argv: string[]): Promise<number | "help">;
-}
 
 const EXIT_UNAVAILABLE = 69;
 
@@ -16,25 +13,12 @@ function unmetNeed(): string | undefined {
   return `runs on Linux and macOS only, not on ${process.platform}`;
 }
 
-function cacheCompiledCode(): void {
-  // Node's default is the shared temporary folder, where another user could plant code.
-  const { XDG_CACHE_HOME, HOME } = process.env;
-  const cache = XDG_CACHE_HOME || (HOME && `${HOME}/.cache`);
-  if (cache?.startsWith("/")) process.getBuiltinModule("node:module").enableCompileCache(`${cache}/yarp`);
-}
-
-function load(file: string): Bundle {
-  const require = process.getBuiltinModule("node:module").createRequire(import.meta.filename);
-  return require(`../${file}`) as Bundle;
-}
-
 async function launch(argv: string[]): Promise<number | "help"> {
-  cacheCompiledCode();
   const name = PER_CALL_COMMANDS.find((command) => command.split(" ").every((word, at) => word === argv[at]));
-  if (name === undefined) return load("cli.cjs").main(argv);
+  if (name === undefined) return requireBundle("cli.cjs").main(argv);
   const words = name.split(" ");
-  const exit = await load(bundleName(name)).main(argv.slice(words.length));
-  return exit === "help" ? load("cli.cjs").main(["help", ...words]) : exit;
+  const exit = await loadBundle(bundleName(name)).main(argv.slice(words.length));
+  return exit === "help" ? requireBundle("cli.cjs").main(["help", ...words]) : exit;
 }
 
 const need = unmetNeed();

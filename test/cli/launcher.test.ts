@@ -21,3 +21,11 @@ test("an unknown command is a usage error that cannot drive the terminal", (t) =
   assert.equal(status, 64);
   assert.match(stderr, /^yarp: .*no\\x1b\[2Jpe.*yarp --help'\n$/);
 });
+
+test("no plugin is loaded from the archive's folder", (t) => {
+  const box = sandbox(t);
+  const plugins = [{ name: "stray", type: "link", root: `${box.home}/missing` }];
+  box.write(".local/share/yarp/package.json", JSON.stringify({ oclif: { schema: 1, plugins } }));
+  const { status, stderr } = box.yarp(["--help"]);
+  assert.deepEqual([status, stderr], [0, ""]);
+});

@@ -1,10 +1,12 @@
-import { createHash, hash } from "node:crypto";
-import { createZstdDecompress, zstdDecompressSync } from "node:zlib";
 import type { StoredPayload } from "../../domain/archive/model.ts";
 import { messageOf, YarpError } from "../../domain/errors.ts";
 
 const CHUNK_BYTES = 1024 ** 2;
 const LEAST_CHUNK_BYTES = 64;
+
+// Fetched on use: most hooks decode nothing, and loading these takes a fifth as long as starting Node.
+const crypto = (): typeof import("node:crypto") => process.getBuiltinModule("node:crypto");
+const zlib = (): typeof import("node:zlib") => process.getBuiltinModule("node:zlib");
 
 /** The columns of `payloads`, named as in `StoredPayload`. */
 export const PAYLOAD_COLUMNS = "sha256, compression, uncompressed_byte_length AS rawBytes, body";
@@ -26,9 +28,9 @@ export function decodePayload(payload: StoredPayload): Uint8Array {
     const room = Math.max(payload.rawBytes + 1, LEAST_CHUNK_BYTES);
     const bytes =
       payload.compression === "zstd"
-        ? zstdDecompressSync(payload.body, { chunkSize: room, maxOutputLength: room })
+        ? zlib().zstdDecompressSync(payload.body, { chunkSize: room, maxOutputLength: room })
         : payload.body;
-    check(payload, bytes.length, hash("sha256", bytes));
+    check(payload, bytes.length, crypto().hash("sha256", bytes));
     return bytes;
   } catch (error) {
     throw new DamagedPayload(payload, messageOf(error));
@@ -43,9 +45,11 @@ export async function* payloadChunks(payload: StoredPayload): AsyncGenerator<Uin
     return;
   }
   try {
-    const digest = createHash("sha256");
+    const digest = crypto().createHash("sha256");
     let length = 0;
-    const chunks: AsyncIterable<Buffer> = createZstdDecompress({ chunkSize: CHUNK_BYTES }).end(payload.body);
+    const chunks: AsyncIterable<Buffer> = zlib()
+      .createZstdDecompress({ chunkSize: CHUNK_BYTES })
+      .end(payload.body);
     for await (const chunk of chunks) {
       length += chunk.length;
       if (length > payload.rawBytes) break;

@@ -1,6 +1,8 @@
-import { writeSync } from "node:fs";
+import { readSync, writeSync } from "node:fs";
 import { codeOf, messageOf, YarpError } from "../../domain/errors.ts";
 import { type Output, OutputClosed, type Terminal } from "../../ports/terminal.ts";
+
+const CHUNK_BYTES = 64 * 1024;
 
 // Writes go to the descriptor, as setting up `process.stdout` costs more than most of our commands.
 function output(descriptor: number): Output {
@@ -29,6 +31,22 @@ function writeSome(descriptor: number, bytes: Uint8Array, offset: number): numbe
   }
 }
 
+// Reads too, until the input turns out to be non-blocking.
+async function* input(): AsyncGenerator<Uint8Array, void> {
+  for (;;) {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    let bytes: number;
+    try {
+      bytes = readSync(0, chunk);
+    } catch (error) {
+      if (codeOf(error) === "EAGAIN") return yield* process.stdin as AsyncIterable<Uint8Array, void>;
+      throw new YarpError("io", `cannot read input: ${messageOf(error)}`);
+    }
+    if (bytes === 0) return;
+    yield chunk.subarray(0, bytes);
+  }
+}
+
 export function standardStreams(): Terminal {
-  return { stdout: output(1), stderr: output(2), stdin: () => process.stdin };
+  return { stdout: output(1), stderr: output(2), stdin: input };
 }

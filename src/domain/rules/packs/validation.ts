@@ -23,9 +23,6 @@ export function invalid(cause: string): YarpError {
   return new YarpError("data", cause);
 }
 
-export { inFile, parseJson } from "../../json-input.ts";
-export { checked };
-
 export function checkPackId(id: string): void {
   checkId(id, /^[a-z\d]+([._-][a-z\d]+)*$/, ". _ -");
   if (id === BUILT_IN_PACK.id) throw invalid(`id '${id}' belongs to the built-in rules`);
