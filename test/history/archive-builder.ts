@@ -46,7 +46,7 @@ export function archiveBuilder(path) {
         agent = "pi",
         session = "s1",
         tool = "bash",
-        directory = "/work/app",
+        directory = "/srv/app",
         atMs = START_MS + id * 1000,
       } = call;
       const {

@@ -15,7 +15,7 @@ test("history lists the latest calls with time, agent, status, sizes, reference 
       ...shortened(lines(2000), "x".repeat(900)),
       after: resultOf("x".repeat(900), { exitCode: 2 }),
     },
-    { tool: "read", agent: "opencode", input: { filePath: "/work/app/a.ts" }, output: "é" },
+    { tool: "read", agent: "opencode", input: { filePath: "/srv/app/a.ts" }, output: "é" },
     { command: "sleep 99", unfinished: true },
   ]);
   assert.equal(
@@ -30,19 +30,19 @@ test("history lists the latest calls with time, agent, status, sizes, reference 
 
 test("each filter narrows the list, and they combine", async (t) => {
   const { json, yarp } = archiveOf(t, [
-    { command: "old", atMs: NOW_MS - 30 * HOUR_MS, session: "abc-1", directory: "/work/app" },
+    { command: "old", atMs: NOW_MS - 30 * HOUR_MS, session: "abc-1", directory: "/srv/app" },
     {
       command: "sibling",
       atMs: NOW_MS - 3 * HOUR_MS,
       session: "abd-2",
-      directory: "/work/app2",
+      directory: "/srv/app2",
       isError: true,
     },
     {
       command: "below",
       atMs: NOW_MS - 2 * HOUR_MS,
       session: "abc-1",
-      directory: "/work/app/src",
+      directory: "/srv/app/src",
       tool: "Bash",
     },
     { input: { path: "file" }, atMs: NOW_MS - HOUR_MS, agent: "shell", tool: "read", directory: null },
@@ -54,7 +54,7 @@ test("each filter narrows the list, and they combine", async (t) => {
     "--session abc": ["below", "old"],
     "--session %": [],
     "--agent shell": ["file"],
-    "--dir /work/app/": ["below", "old"],
+    "--dir /srv/app/": ["below", "old"],
     "--dir /": ["below", "sibling", "old"],
     "--tool bash": ["below", "sibling", "old"],
     "--failed": ["sibling"],

@@ -148,3 +148,15 @@ test("the page is private, loads nothing, and keeps archived text as text", asyn
   assert.equal(page.match(/class="day"/g).length, 3);
   assert.equal((await yarp("report --html .")).status, 74);
 });
+
+test("an agent's own yarp run counts once", async (t) => {
+  const { json } = archiveOf(t, [
+    { command: "cd app && yarp run -- make 2>&1", output: text(1000) },
+    { command: "make", agent: "shell", ...wrapped(text(9000), text(1000)) },
+  ]);
+  assert.partialDeepStrictEqual((await json("report")).total, {
+    calls: 1,
+    bytesBefore: 9000,
+    bytesAfter: 1000,
+  });
+});

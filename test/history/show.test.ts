@@ -16,7 +16,7 @@ test("show gives the input, what the model saw and what was left out", async (t)
 time       2026-03-01 12:00, took 0.3 s
 agent      pi, model model-1
 session    s1
-directory  /work/app
+directory  /srv/app
 tool       bash
 status     ok
 size       55 B in place of 63 B (cap)

@@ -4,7 +4,7 @@ import { commandLabel } from "../shell/label.ts";
 import type { CallEffect } from "./past-call.ts";
 import { localDay } from "./local-time.ts";
 import { commandOf, programOf } from "./stored-json.ts";
-import { fetchedReference } from "./yarp-uses.ts";
+import { fetchedReference, isLoneRun } from "./yarp-uses.ts";
 
 /** Bytes of tool results that reached a model. `bytesSaved` is `bytesBefore - bytesAfter - bytesFetched`. */
 export interface Tally {
@@ -156,6 +156,8 @@ export class SavingsLedger {
 
   #addResult(record: CallEffect, command: string | null): void {
     const { shortening, bytesAfter } = record;
+    // The host's call only passed on what the runner's own call has counted.
+    if (shortening === null && command !== null && isLoneRun(command)) return;
     const fetched = this.#takeFetches(record.call.ref);
     // What another extension did to a result is no saving of ours.
     const bytesBefore = shortening === null ? bytesAfter : record.bytesBefore;

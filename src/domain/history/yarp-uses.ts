@@ -25,6 +25,11 @@ export function takesReference({ command }: YarpUse): boolean {
   return command === "search" || command === "read" || command === "show";
 }
 
+/** A lone `yarp run`, whose output is archived as a call of its own. */
+export function isLoneRun(command: string): boolean {
+  return /^\s*(?:cd [^&|;\n]+&&\s*)?yarp run [^&|;\n>]*(?:2>&1\s*)?$/.test(command);
+}
+
 /** Every word that could be a reference or the beginning of one, with its `yr_`. */
 export function typedReferences(text: string): string[] {
   return Array.from(text.matchAll(TYPED_REFERENCE), ([, marked, bare]) => `yr_${marked ?? bare}`);
