@@ -2,8 +2,7 @@
 // An agent with the client library. It reports when it is connected, and runs when told to.
 import { once } from "node:events";
 import { installationAt } from "../../src/adapters/process/installation.ts";
-import { createContainer, installation } from "../../src/container.ts";
-import { archiveWriter } from "../../src/container/broker.ts";
+import { archiveWriter, createContainer, installation } from "../../src/container.ts";
 import { operationsOf, timeEach } from "./workload.ts";
 
 const [root, workload, client, requests] = process.argv.slice(2);

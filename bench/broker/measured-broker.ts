@@ -2,9 +2,7 @@
 // The real broker, with counters. Each message from its parent is answered with them, and resets them.
 import broker from "../../src/commands/archive/broker.ts";
 import { execute } from "../../src/commands/support/execute.ts";
-import { createContainer } from "../../src/container.ts";
-import { brokerLimits } from "../../src/container/broker.ts";
-import { archiveOpener, preparer } from "../../src/container/store.ts";
+import { archiveOpener, brokerLimits, createContainer, preparer } from "../../src/container.ts";
 
 const services = createContainer();
 const fresh = () => ({ commits: 0, applied: 0, queuedMs: 0 });

@@ -1,8 +1,12 @@
 /** Answers one of Claude Code's hook events. It never answers "allow" and never changes an input. */
-import { clock, environment, type Services } from "../../src/container.ts";
-import { captureSessions } from "../../src/container/capture.ts";
-import { config } from "../../src/container/config.ts";
-import { sessionFiles } from "../../src/container/hooks.ts";
+import {
+  captureSessions,
+  clock,
+  config,
+  environment,
+  type Services,
+  sessionFiles,
+} from "../../src/container.ts";
 import { refusalAfter } from "../../src/domain/capture/policy.ts";
 import type { CaptureSession } from "../../src/domain/capture/session.ts";
 import type { ToolCall } from "../../src/domain/capture/tool-call.ts";

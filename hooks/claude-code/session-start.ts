@@ -1,6 +1,4 @@
-import { environment, installation, type Services } from "../../src/container.ts";
-import { config } from "../../src/container/config.ts";
-import { fileAppender } from "../../src/container/hooks.ts";
+import { config, environment, fileAppender, installation, type Services } from "../../src/container.ts";
 import { quote } from "../../src/domain/shell/quote.ts";
 import type { SessionFiles } from "../../src/ports/session-files.ts";
 import { keepingTrap } from "./failed-output.ts";
@@ -17,7 +15,7 @@ export function prepareShell(services: Services, files: SessionFiles): void {
 /** Whether `"block"` was chosen after the hooks were installed. */
 export async function isGateMissing(services: Services): Promise<boolean> {
   if (services.get(config).archive.on_failure !== "block") return false;
-  const { hostSetups } = await import("../../src/container/hosts.ts");
+  const { hostSetups } = await import("../../src/container.ts");
   const setup = services.get(hostSetups).find(({ name }) => name === "claude-code");
   return (
     setup?.drift().some(({ edits }) => edits?.some((edit) => edit.startsWith("+ hooks.PreToolUse"))) === true

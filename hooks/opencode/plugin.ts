@@ -1,6 +1,11 @@
 /** Translates OpenCode's hooks to capture. It never changes a call's arguments, which permission rules match. */
-import { createContainer, environment, installation, type Services } from "../../src/container.ts";
-import { captureSessions } from "../../src/container/capture.ts";
+import {
+  captureSessions,
+  createContainer,
+  environment,
+  installation,
+  type Services,
+} from "../../src/container.ts";
 import { agentShellVariables } from "../../src/domain/capture/agent-shell.ts";
 import type { CapturedCall } from "../../src/domain/capture/captured-call.ts";
 import { refusalAfter } from "../../src/domain/capture/policy.ts";

@@ -1,6 +1,5 @@
 import type { ExtensionAPI, ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
-import { createContainer, installation, type Services } from "../../src/container.ts";
-import { captureSessions } from "../../src/container/capture.ts";
+import { captureSessions, createContainer, installation, type Services } from "../../src/container.ts";
 import { agentShellVariables } from "../../src/domain/capture/agent-shell.ts";
 import { refusalAfter } from "../../src/domain/capture/policy.ts";
 import { messageOf } from "../../src/domain/errors.ts";

@@ -1,9 +1,15 @@
-import { environment, type Services, terminal } from "../container.ts";
-import { brokerRoute } from "../container/broker.ts";
-import { config } from "../container/config.ts";
-import { inspectorOpener, machine, readerOpener } from "../container/doctor.ts";
-import { hostSetups } from "../container/hosts.ts";
-import { ruleLoader } from "../container/rules.ts";
+import {
+  brokerRoute,
+  config,
+  environment,
+  hostSetups,
+  inspectorOpener,
+  machine,
+  readerOpener,
+  ruleLoader,
+  type Services,
+  terminal,
+} from "../container.ts";
 import { examine, type Patient } from "../domain/doctor/checks.ts";
 import type { Finding } from "../domain/doctor/finding.ts";
 import { defineCommand } from "./support/command.ts";

@@ -1,6 +1,4 @@
-import { clock, type Services } from "../container.ts";
-import { archiveReader, watchdog } from "../container/recovery.ts";
-import { memoryFlattener } from "../container/store.ts";
+import { archiveReader, clock, memoryFlattener, type Services, watchdog } from "../container.ts";
 import { meetsFilter, pastCallOf } from "../domain/history/past-call.ts";
 import { grepCall } from "../domain/history/grep.ts";
 import { readEach } from "../domain/history/walk.ts";

@@ -1,6 +1,4 @@
-import { terminal } from "../container.ts";
-import { config } from "../container/config.ts";
-import { archiveReader } from "../container/recovery.ts";
+import { archiveReader, config, terminal } from "../container.ts";
 import { forTerminal, parseRange, read } from "../domain/recovery/read.ts";
 import { usageError } from "./support/arguments.ts";
 import { defineCommand } from "./support/command.ts";

@@ -1,7 +1,4 @@
-import { environment, terminal } from "../container.ts";
-import { config } from "../container/config.ts";
-import { transcripts } from "../container/replay.ts";
-import { ruleLoader } from "../container/rules.ts";
+import { config, environment, ruleLoader, terminal, transcripts } from "../container.ts";
 import { textOf } from "../domain/capture/tool-call.ts";
 import { YarpError } from "../domain/errors.ts";
 import { replayCall } from "../domain/replay/replay-call.ts";

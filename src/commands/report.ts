@@ -1,8 +1,5 @@
 import { resolve } from "node:path";
-import { environment } from "../container.ts";
-import { config } from "../container/config.ts";
-import { reportReader, privateFileWriter } from "../container/recovery.ts";
-import { memoryFlattener } from "../container/store.ts";
+import { config, environment, memoryFlattener, privateFileWriter, reportReader } from "../container.ts";
 import { jsonText } from "../domain/history/call-json.ts";
 import { reportOn } from "../domain/history/report.ts";
 import { printable } from "../domain/text/control-codes.ts";

@@ -1,6 +1,4 @@
-import { terminal } from "../container.ts";
-import { config } from "../container/config.ts";
-import { archiveReader } from "../container/recovery.ts";
+import { archiveReader, config, terminal } from "../container.ts";
 import { encodeFrame, readFrames } from "../domain/broker/frames.ts";
 import { validate } from "../domain/capture/reduce-request.validator.cjs";
 import { reduce } from "../domain/capture/reduce.ts";

@@ -1,9 +1,14 @@
-import { clock, environment, type Services, terminal } from "../container.ts";
-import { account } from "../container/account.ts";
-import { archiveWriter } from "../container/broker.ts";
-import { config } from "../container/config.ts";
-import { launcher } from "../container/run.ts";
-import { spools } from "../container/spools.ts";
+import {
+  account,
+  archiveWriter,
+  clock,
+  config,
+  environment,
+  launcher,
+  type Services,
+  spools,
+  terminal,
+} from "../container.ts";
 import type { Config } from "../domain/config/config.ts";
 import { messageOf } from "../domain/errors.ts";
 import { joinedCall, ownCall } from "../domain/run/call-record.ts";

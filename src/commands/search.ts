@@ -1,6 +1,4 @@
-import { clock, terminal } from "../container.ts";
-import { config } from "../container/config.ts";
-import { archiveReader, watchdog } from "../container/recovery.ts";
+import { archiveReader, clock, config, terminal, watchdog } from "../container.ts";
 import { withDeadline } from "../domain/recovery/deadline.ts";
 import { compilePattern } from "../domain/recovery/pattern.ts";
 import { searchText } from "../domain/recovery/search-text.ts";

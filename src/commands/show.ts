@@ -1,5 +1,4 @@
-import { type Services, terminal } from "../container.ts";
-import { archiveReader } from "../container/recovery.ts";
+import { archiveReader, type Services, terminal } from "../container.ts";
 import { callFields, jsonText } from "../domain/history/call-json.ts";
 import { pastCallOf } from "../domain/history/past-call.ts";
 import { leftOut, omittedLines } from "../domain/history/left-out.ts";

@@ -1,5 +1,4 @@
-import { terminal } from "../container.ts";
-import { bundledSkill } from "../container/hosts.ts";
+import { bundledSkill, terminal } from "../container.ts";
 import { descriptionOf, instructionsOf, tarOf } from "../domain/install/skill.ts";
 import { usageError } from "./support/arguments.ts";
 import { defineCommand } from "./support/command.ts";

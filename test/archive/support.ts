@@ -1,10 +1,15 @@
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { execute } from "../../src/commands/support/execute.ts";
-import { clock, createContainer, environment, terminal } from "../../src/container.ts";
-import { archiveWriter } from "../../src/container/broker.ts";
-import { archiveReader } from "../../src/container/recovery.ts";
-import { archiveInspector } from "../../src/container/store.ts";
+import {
+  archiveInspector,
+  archiveReader,
+  archiveWriter,
+  clock,
+  createContainer,
+  environment,
+  terminal,
+} from "../../src/container.ts";
 import { maintain } from "../../src/domain/archive/maintenance.ts";
 import { drive } from "../support/archive.ts";
 import { capturedTerminal } from "../support/captured-terminal.ts";

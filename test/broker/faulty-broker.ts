@@ -2,9 +2,7 @@
 // The real `yarp archive broker`, with one fault put in through the container.
 import broker from "../../src/commands/archive/broker.ts";
 import { execute } from "../../src/commands/support/execute.ts";
-import { createContainer } from "../../src/container.ts";
-import { brokerLimits } from "../../src/container/broker.ts";
-import { archiveOpener, preparer } from "../../src/container/store.ts";
+import { archiveOpener, brokerLimits, createContainer, preparer } from "../../src/container.ts";
 
 const fault = process.argv[2];
 const services = createContainer();

@@ -6,8 +6,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { installationAt } from "../../src/adapters/process/installation.ts";
 import { connect } from "../../src/adapters/sqlite/driver.ts";
-import { createContainer, environment, installation } from "../../src/container.ts";
-import { archiveWriter } from "../../src/container/broker.ts";
+import { archiveWriter, createContainer, environment, installation } from "../../src/container.ts";
 import { encodeFrame } from "../../src/domain/broker/frames.ts";
 import { ROOT } from "../support/sandbox.ts";
 

@@ -1,6 +1,11 @@
-import { captureSessions, outputFiles } from "../../src/container/capture.ts";
-import { clock, createContainer, environment } from "../../src/container.ts";
-import { archiveWriter } from "../../src/container/broker.ts";
+import {
+  archiveWriter,
+  captureSessions,
+  clock,
+  createContainer,
+  environment,
+  outputFiles,
+} from "../../src/container.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 export const REF = `yr_${"0".repeat(32)}`;

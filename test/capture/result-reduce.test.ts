@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
-import { createContainer, environment, installation } from "../../src/container.ts";
-import { captureSessions } from "../../src/container/capture.ts";
+import { captureSessions, createContainer, environment, installation } from "../../src/container.ts";
 import { installationAt } from "../../src/adapters/process/installation.ts";
 import { encodeFrame, frameHeader } from "../../src/domain/broker/frames.ts";
 import { archivedCalls } from "../support/archived-calls.ts";

@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { brokerRoute } from "../../src/container/broker.ts";
+import { brokerRoute } from "../../src/container.ts";
 import { examine } from "../../src/domain/doctor/checks.ts";
 import { servicesIn, writerIn } from "../broker/support.ts";
 import { archiveWith, callOperations, wholeCall } from "../support/archive.ts";

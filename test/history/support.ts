@@ -1,6 +1,12 @@
 import { execute } from "../../src/commands/support/execute.ts";
-import { clock, createContainer, environment, terminal } from "../../src/container.ts";
-import { archiveReader, reportReader } from "../../src/container/recovery.ts";
+import {
+  archiveReader,
+  clock,
+  createContainer,
+  environment,
+  reportReader,
+  terminal,
+} from "../../src/container.ts";
 import { capturedTerminal } from "../support/captured-terminal.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { archiveBuilder, START_MS } from "./archive-builder.ts";

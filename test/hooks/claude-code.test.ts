@@ -14,7 +14,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { answer } from "../../hooks/claude-code/hook.ts";
 import { register } from "../../hooks/claude-code/mod.ts";
-import { archiveWriter } from "../../src/container/broker.ts";
+import { archiveWriter } from "../../src/container.ts";
 import { servicesIn } from "../broker/support.ts";
 import { archivedCalls } from "../support/archived-calls.ts";
 import { inProcess } from "../support/in-process.ts";

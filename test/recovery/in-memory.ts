@@ -1,6 +1,4 @@
-import { config } from "../../src/container/config.ts";
-import { archiveReader } from "../../src/container/recovery.ts";
-import { createContainer, terminal } from "../../src/container.ts";
+import { archiveReader, config, createContainer, terminal } from "../../src/container.ts";
 import { execute } from "../../src/commands/support/execute.ts";
 import readCommand from "../../src/commands/read.ts";
 import searchCommand from "../../src/commands/search.ts";

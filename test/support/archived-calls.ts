@@ -1,5 +1,4 @@
-import { createContainer, environment } from "../../src/container.ts";
-import { archiveReader } from "../../src/container/recovery.ts";
+import { archiveReader, createContainer, environment } from "../../src/container.ts";
 
 /** Every call in a sandbox's archive by the host's id, with `text(snapshot)` and `json(snapshot)`. */
 export function archivedCalls(box) {

@@ -1,16 +1,21 @@
 import { resolve } from "node:path";
-import { clock, environment, installation, type Services, terminal } from "../../container.ts";
 import {
   apartPreparer,
   archiveClaimer,
   archiveFolderMaker,
+  archiveOpener,
   brokerLimits,
   brokerRoute,
+  clock,
+  config,
   configReloader,
+  environment,
+  installation,
   pathCanonicalizer,
-} from "../../container/broker.ts";
-import { config } from "../../container/config.ts";
-import { archiveOpener, preparer } from "../../container/store.ts";
+  preparer,
+  type Services,
+  terminal,
+} from "../../container.ts";
 import { Broker } from "../../domain/broker/broker.ts";
 import { brokerStatus, stopBroker } from "../../domain/broker/control.ts";
 import { openForBroker } from "../../domain/broker/startup.ts";

@@ -1,5 +1,4 @@
-import { archiveReader } from "../../container/recovery.ts";
-import { memoryFlattener } from "../../container/store.ts";
+import { archiveReader, memoryFlattener } from "../../container.ts";
 import { exportLine } from "../../domain/history/call-json.ts";
 import { meetsFilter, pastCallOf } from "../../domain/history/past-call.ts";
 import { originalOf, verified } from "../../domain/history/original.ts";

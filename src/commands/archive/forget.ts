@@ -1,6 +1,4 @@
-import type { Services } from "../../container.ts";
-import { archiveReader } from "../../container/recovery.ts";
-import { archiveInspector, memoryFlattener } from "../../container/store.ts";
+import { archiveInspector, archiveReader, memoryFlattener, type Services } from "../../container.ts";
 import { YarpError } from "../../domain/errors.ts";
 import { callsRunBy, quotingCalls } from "../../domain/history/quoting-calls.ts";
 import { findCall } from "../../domain/recovery/find-call.ts";

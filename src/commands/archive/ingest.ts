@@ -1,6 +1,4 @@
-import { environment, terminal } from "../../container.ts";
-import { bridgeInput, brokerRoute } from "../../container/broker.ts";
-import { config } from "../../container/config.ts";
+import { bridgeInput, brokerRoute, config, environment, terminal } from "../../container.ts";
 import { bridge, type OptOut } from "../../domain/broker/bridge.ts";
 import { BrokerClient } from "../../domain/broker/client.ts";
 import type { Config } from "../../domain/config/config.ts";

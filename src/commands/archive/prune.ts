@@ -1,5 +1,4 @@
-import { clock, type Services, terminal } from "../../container.ts";
-import { archiveInspector } from "../../container/store.ts";
+import { archiveInspector, clock, type Services, terminal } from "../../container.ts";
 import { parseAge, parseDate } from "../../domain/archive/time.ts";
 import { usageError } from "../support/arguments.ts";
 import { defineCommand } from "../support/command.ts";

@@ -1,5 +1,4 @@
-import { terminal } from "../../container.ts";
-import { archiveReader } from "../../container/recovery.ts";
+import { archiveReader, terminal } from "../../container.ts";
 import { YarpError } from "../../domain/errors.ts";
 import { usageError } from "../support/arguments.ts";
 import { defineCommand } from "../support/command.ts";

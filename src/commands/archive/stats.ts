@@ -1,5 +1,4 @@
-import { terminal } from "../../container.ts";
-import { archiveInspector } from "../../container/store.ts";
+import { archiveInspector, terminal } from "../../container.ts";
 import { defineCommand } from "../support/command.ts";
 
 export default defineCommand({

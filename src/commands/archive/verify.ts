@@ -1,5 +1,4 @@
-import { terminal } from "../../container.ts";
-import { archiveInspector, memoryFlattener } from "../../container/store.ts";
+import { archiveInspector, memoryFlattener, terminal } from "../../container.ts";
 import { verifyRows } from "../../domain/archive/verify.ts";
 import { YarpError } from "../../domain/errors.ts";
 import { defineCommand } from "../support/command.ts";

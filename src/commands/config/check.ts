@@ -1,5 +1,4 @@
-import { terminal } from "../../container.ts";
-import { configEditor } from "../../container/config-file.ts";
+import { configEditor, terminal } from "../../container.ts";
 import { defineCommand } from "../support/command.ts";
 import { complain, EXIT_CODES } from "../support/execute.ts";
 

@@ -1,5 +1,4 @@
-import { terminal } from "../../container.ts";
-import { configFile } from "../../container/config-file.ts";
+import { configFile, terminal } from "../../container.ts";
 import { defineCommand } from "../support/command.ts";
 
 export default defineCommand({

@@ -1,4 +1,4 @@
-import { configEditor } from "../../container/config-file.ts";
+import { configEditor } from "../../container.ts";
 import { defineCommand } from "../support/command.ts";
 import { reportChange } from "../support/config-changes.ts";
 

@@ -1,5 +1,4 @@
-import { terminal } from "../../container.ts";
-import { configEditor, configFile } from "../../container/config-file.ts";
+import { configEditor, configFile, terminal } from "../../container.ts";
 import { defineCommand } from "../support/command.ts";
 
 export default defineCommand({

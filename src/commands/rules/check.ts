@@ -1,5 +1,4 @@
-import { terminal } from "../../container.ts";
-import { packFiles } from "../../container/rules.ts";
+import { packFiles, terminal } from "../../container.ts";
 import { describePack } from "../../domain/rules/describe.ts";
 import { readSourcePack } from "../../domain/rules/packs/source.ts";
 import { defineCommand } from "../support/command.ts";

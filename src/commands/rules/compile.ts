@@ -1,4 +1,4 @@
-import { packFiles } from "../../container/rules.ts";
+import { packFiles } from "../../container.ts";
 import { encodePack } from "../../domain/rules/packs/compiled.ts";
 import { readSourcePack } from "../../domain/rules/packs/source.ts";
 import { usageError } from "../support/arguments.ts";

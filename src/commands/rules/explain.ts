@@ -1,5 +1,4 @@
-import { environment, terminal } from "../../container.ts";
-import { config } from "../../container/config.ts";
+import { config, environment, terminal } from "../../container.ts";
 import { ruleAsJson } from "../../domain/rules/describe.ts";
 import { isExcluded } from "../../domain/shell/exclusion.ts";
 import { explainPlan } from "../../domain/shell/explain.ts";

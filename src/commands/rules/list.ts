@@ -1,5 +1,4 @@
-import { terminal } from "../../container.ts";
-import { config } from "../../container/config.ts";
+import { config, terminal } from "../../container.ts";
 import { listRules, ruleAsColumns, ruleAsJson } from "../../domain/rules/describe.ts";
 import { printable } from "../../domain/text/control-codes.ts";
 import { defineCommand } from "../support/command.ts";

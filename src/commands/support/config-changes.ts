@@ -1,5 +1,4 @@
-import { type Services, terminal } from "../../container.ts";
-import { configEditor } from "../../container/config-file.ts";
+import { configEditor, type Services, terminal } from "../../container.ts";
 import { settings } from "../../domain/config/settings.ts";
 import { YarpError } from "../../domain/errors.ts";
 import { printable } from "../../domain/text/control-codes.ts";

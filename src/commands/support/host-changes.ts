@@ -1,5 +1,4 @@
-import { type Services, terminal } from "../../container.ts";
-import { hostSetups, textFiles } from "../../container/hosts.ts";
+import { hostSetups, type Services, terminal, textFiles } from "../../container.ts";
 import { bringTo } from "../../domain/install/apply.ts";
 import { printable } from "../../domain/text/control-codes.ts";
 import type { FileChange, HostSetup, SetupState } from "../../ports/host-setup.ts";

@@ -1,5 +1,4 @@
-import type { Services } from "../../container.ts";
-import { archiveReader } from "../../container/recovery.ts";
+import { archiveReader, type Services } from "../../container.ts";
 import type { CallKey } from "../../domain/archive/model.ts";
 
 /** In a file of its own, so that only a run that joins a call loads the archive's reader. */

@@ -1,5 +1,4 @@
-import type { Services } from "../../container.ts";
-import { archiveWriter } from "../../container/broker.ts";
+import { archiveWriter, type Services } from "../../container.ts";
 import type { MaintenanceOperation, Receipt } from "../../domain/archive/operations.ts";
 import { YarpError } from "../../domain/errors.ts";
 

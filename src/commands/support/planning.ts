@@ -1,5 +1,4 @@
-import type { Services } from "../../container.ts";
-import { config } from "../../container/config.ts";
+import { config, type Services } from "../../container.ts";
 
 import { type Plan, planCommand } from "../../domain/shell/plan.ts";
 import { wrapperText } from "../../domain/shell/wrapper.ts";

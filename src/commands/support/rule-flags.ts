@@ -1,7 +1,6 @@
 // Turns flags and the configuration into a rule set.
 import { relative, resolve } from "node:path";
-import { environment, type Services } from "../../container.ts";
-import { ruleLoader } from "../../container/rules.ts";
+import { environment, ruleLoader, type Services } from "../../container.ts";
 import type { Config } from "../../domain/config/config.ts";
 import { YarpError } from "../../domain/errors.ts";
 import type { RuleSet } from "../../domain/rules/rule-set.ts";
