@@ -1,12 +1,13 @@
 // Maintenance and large captures, each beside a client that goes on writing and must not wait 2 s.
 // usage: node bench/maintenance.ts [CALLS]
 import { once } from "node:events";
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writerIn } from "../test/broker/support.ts";
 import { archiveBuilder } from "../test/history/archive-builder.ts";
 import { callOperations } from "../test/support/archive.ts";
 import { sandbox } from "../test/support/sandbox.ts";
+import { logLines, memoryProbe, randomBelow } from "./support.ts";
 
 const CALLS = Number(process.argv[2] ?? 100_000);
 const PRUNED_CALLS = Math.min(50_000, CALLS / 2);
@@ -14,28 +15,14 @@ const DEADLINE_MS = 2000;
 
 const box = sandbox();
 const bystander = writerIn(box);
-let [seed, probes] = [1, 0];
-const below = (bound) => (seed = (seed * 48_271) % 2_147_483_647) % bound;
-const logLines = (count) =>
-  Array.from(
-    { length: count },
-    () => `INFO worker-${below(16)} GET /api/items/${below(1e6)} took ${below(900)} ms\n`,
-  ).join("");
-
-const peakFile = box.write("peak", "");
-// On Linux `maxRSS` starts from the parent's.
-const peakProbe = box.write(
-  "peak.cjs",
-  `const fs = require("fs"), status = "/proc/self/status";
-  if (!process.argv.includes("broker")) process.on("exit", () => fs.writeFileSync(${JSON.stringify(peakFile)},
-    fs.existsSync(status) ? /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync(status, "utf8"))[1] : String(process.resourceUsage().maxRSS)));`,
-);
+const memory = memoryProbe(box);
+let probes = 0;
 
 async function yarp(...args) {
-  const child = box.spawn(args, { stdio: "ignore", env: { NODE_OPTIONS: `-r ${peakProbe}` } });
+  const child = box.spawn(args, { stdio: "ignore", env: { NODE_OPTIONS: `-r ${memory.script}` } });
   const [status] = await once(child, "exit");
   if (status !== 0) throw new Error(`${args.join(" ")} exited with ${status}`);
-  return { peakMB: Math.round(Number(readFileSync(peakFile, "utf8")) / 1024) };
+  return { peakMB: memory.peakMB() };
 }
 
 async function send(writer, operation) {
@@ -70,10 +57,14 @@ try {
   const archive = archiveBuilder(box.archive);
   let ref;
   for (let atMs = 0; atMs < CALLS; atMs++) {
-    ref = archive.add({ atMs: atMs * 1000, command: `make part${atMs}`, output: logLines(1 + below(60)) });
+    ref = archive.add({
+      atMs: atMs * 1000,
+      command: `make part${atMs}`,
+      output: logLines(1 + randomBelow(36)),
+    });
   }
   archive.close();
-  const text = Array.from({ length: 200 }, () => logLines(10_000)).join("");
+  const text = Array.from({ length: 110 }, () => logLines(10_000)).join("");
   const fullOutputPath = box.write("full.log", `${text}the end\n`);
   await send(bystander, callOperations("first").begin());
   const cutoff = new Date(PRUNED_CALLS * 1000).toISOString();

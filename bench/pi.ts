@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { bash, EXTENSION, runPi } from "../test/support/pi.ts";
 import { sandbox } from "../test/support/sandbox.ts";
 import { refIn } from "../test/support/scripted-model.ts";
+import { logLines, median } from "./support.ts";
 
 const [rounds = 5, callsPerRun = 30] = process.argv.slice(2).map(Number);
 const WARM_UP_CALLS = 5;
@@ -17,15 +18,12 @@ const CASES = [
 ];
 
 const box = sandbox();
-let serial = 0;
 
 /** Each call gets new text, so that the archive cannot save its work by deduplication. */
 function freshFile({ args }) {
   const name = /\w+\.log/.exec(args.command ?? args.path)?.[0];
-  const lines = { "small.log": 12, "medium.log": 250, "large.log": 16_000 }[name];
-  const line = () =>
-    `12:00:${++serial % 60} INFO worker-${serial % 7} handled request ${serial} in ${(serial * 7919) % 900} ms, status ok\n`;
-  if (name) writeFileSync(join(box.project, name), Array.from({ length: lines }, line).join(""));
+  const lines = { "small.log": 9, "medium.log": 180, "large.log": 11_000 }[name];
+  if (name) writeFileSync(join(box.project, name), logLines(lines));
 }
 
 async function measure({ name, call, isShortened }, extensions) {
@@ -41,8 +39,6 @@ async function measure({ name, call, isShortened }, extensions) {
   }
   return { calls: run.calls.slice(WARM_UP_CALLS).map(({ ms }) => ms), start: run.startupMs };
 }
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function row(name, bare, yarp) {
   const [without, withYarp] = [median(bare), median(yarp)];

@@ -1,5 +1,5 @@
 // Every per-call command as a process, against an empty Node process.
-// usage: node bench/startup.ts [ROUNDS] [PART OF A ROW'S NAME]
+// usage: node bench/startup.ts [ROUNDS] [PATTERN OF ROW NAMES]
 import { encodeFrame } from "../src/domain/broker/frames.ts";
 import { reduce, writePack } from "../test/rules/support.ts";
 import { sandbox, YARP } from "../test/support/sandbox.ts";

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { DEFAULT_OUTPUT_LIMITS } from "../src/domain/config/config.ts";
 import { createShortener } from "../src/domain/summary/shorten.ts";
 import type { Treatment } from "../src/domain/summary/treatment.ts";
+import { millisecondsOf, rounded } from "./support.ts";
 
 const CAP: Treatment = { kind: "cap", hints: [] };
 const TEST: Treatment = { kind: "summary", outputs: ["test"] };
@@ -67,15 +68,9 @@ function shorten(treatment: Treatment, input: Buffer): void {
 
 /** The least of some runs, which a busy machine disturbs least. */
 function milliseconds(runs: number, work: () => unknown): number {
-  const times = Array.from({ length: runs }, () => {
-    const start = performance.now();
-    work();
-    return performance.now() - start;
-  });
-  return Math.min(...times);
+  return Math.min(...Array.from({ length: runs }, () => millisecondsOf(work)));
 }
 
-const round = (value: number): number => Number(value.toPrecision(3));
 const rows = Object.entries(INPUTS).map(([input, [treatment, line]]) => {
   const [small, medium, large] = [16 << 10, 1e6, 5e7].map((bytes) => generate(line, bytes)) as [
     Buffer,
@@ -86,10 +81,10 @@ const rows = Object.entries(INPUTS).map(([input, [treatment, line]]) => {
   const largeMs = milliseconds(2, () => shorten(treatment, large));
   return {
     input,
-    "16 KiB, ms": round(smallMs),
-    "1 MB, ms": round(milliseconds(5, () => shorten(treatment, medium))),
-    "50 MB, MB/s": round(large.length / 1000 / largeMs),
-    "50 MB, times SHA-256": round(
+    "16 KiB, ms": rounded(smallMs),
+    "1 MB, ms": rounded(milliseconds(5, () => shorten(treatment, medium))),
+    "50 MB, MB/s": rounded(large.length / 1000 / largeMs),
+    "50 MB, times SHA-256": rounded(
       largeMs / milliseconds(2, () => createHash("sha256").update(large).digest()),
     ),
   };

@@ -43,7 +43,7 @@ export function timeProcess(box, [program, ...args], { expect = /^/, mostStatus 
   const started = performance.now();
   const { status, stdout, stderr } = spawnSync(program, args, { cwd: box.project, env: box.env, ...options });
   const ms = performance.now() - started;
-  if (status === null || status > mostStatus || stderr.length > 0 || !expect.test(String(stdout))) {
+  if (status === null || status > mostStatus || stderr.length > 0 || !expect.test(String(stdout ?? ""))) {
     throw new Error(`${args.join(" ")} exited with ${status}: ${stderr}${stdout}`);
   }
   return ms;
@@ -85,4 +85,10 @@ export function largeLog(bytes) {
   const pieces = [];
   for (let size = 0; size < bytes; size += pieces.at(-1).length) pieces.push(Buffer.from(logLines(1000)));
   return Buffer.concat(pieces);
+}
+
+export function hasZstd() {
+  const isMissing = spawnSync("zstd", ["--version"]).error !== undefined;
+  if (isMissing) console.log("zstd is not installed, so there is nothing to compare a large log with");
+  return !isMissing;
 }
