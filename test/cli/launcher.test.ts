@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { sandbox } from "../support/sandbox.ts";
+import { ROOT, sandbox } from "../support/sandbox.ts";
 
 test("--version and -V print the name and version", (t) => {
   const box = sandbox(t);
@@ -28,4 +30,11 @@ test("no plugin is loaded from the archive's folder", (t) => {
   box.write(".local/share/yarp/package.json", JSON.stringify({ oclif: { schema: 1, plugins } }));
   const { status, stderr } = box.yarp(["--help"]);
   assert.deepEqual([status, stderr], [0, ""]);
+});
+
+test("no per-call command loads a costly module of Node's before it needs one", () => {
+  for (const name of ["run", "hook", "plan", "search", "read"]) {
+    const bundle = readFileSync(join(ROOT, `dist/${name}.cjs`), "utf8");
+    assert.doesNotMatch(bundle, /require\("node:(?:crypto|zlib|fs\/promises|sqlite)"\)/, name);
+  }
 });

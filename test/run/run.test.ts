@@ -4,6 +4,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "nod
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { after, test } from "node:test";
+import { POLICY, reduce, writePack } from "../rules/support.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { beginCall, callFlags, counted, refIn, spoolsIn, start, until } from "./support.ts";
 
@@ -203,3 +204,15 @@ for (const setting of ["archive.enabled = false", 'archive.exclude = ["seq"]']) 
     assert.equal(existsSync(own.archive), false);
   });
 }
+
+test("an exit code that a pipe hides is no success, so a rule's small room for one does not apply", () => {
+  const room = { success: POLICY, failure: { ...POLICY, max_output_bytes: 4096 } };
+  const pack = writePack(box, "acme", [reduce("acme sync", { kind: "log_summary" }, room)]);
+  chmodSync(box.write("tools/acme", "#!/bin/sh\nseq 3000\n"), 0o755);
+  const env = { PATH: `${join(box.home, "tools")}:${box.env.PATH}` };
+  const [alone, piped] = ["acme sync", "acme sync | cat"].map(
+    (script) => box.yarp(["run", "--rule-pack", pack, "--", "sh", "-c", script], { env }).stdout,
+  );
+  assert.ok(refIn(alone) && alone.length <= 1024, alone);
+  assert.ok(refIn(piped) && piped.length > 2048 && piped.length <= 4096, piped);
+});
