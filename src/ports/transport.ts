@@ -15,7 +15,7 @@ export interface Connection {
   close(): void;
 }
 
-/** A client's way to one archive's broker. Nothing here keeps a process alive. Failures throw `YarpError`. */
+/** A client's way to one archive's broker. Only `holdProcess` keeps a process alive. Failures throw `YarpError`. */
 export interface Transport {
   /** The archive's canonical path. */
   archive(): string;
@@ -26,6 +26,9 @@ export interface Transport {
    * with true if it started one.
    */
   start(): Promise<boolean>;
+  /** Keeps the process alive until `releaseProcess`. The pair costs far less than a new timer. */
+  holdProcess(): void;
+  releaseProcess(): void;
 }
 
 export interface ListenerEvents {

@@ -181,6 +181,18 @@ test("close waits for what was sent, and then leaves no connection or timer", as
   assert.equal(await world.pass(1000), true);
 });
 
+test("a client holds its process for just as long as a request is unanswered", async () => {
+  const world = worldWith();
+  const client = world.client();
+  for (const id of ["a", "b"]) {
+    assert.equal(world.heldProcesses.size, 0);
+    const sent = client.send(callOperations(id).begin(), 2000);
+    assert.equal(world.heldProcesses.size, 1);
+    await world.await(sent);
+  }
+  assert.equal(world.heldProcesses.size, 0);
+});
+
 test("warming up starts the broker before any request", async () => {
   const world = worldWith();
   world.broker.kill();

@@ -10,6 +10,7 @@ import { type Lock, tryLock } from "./lock.ts";
 const POLL_MS = 8;
 /** The startup lock only spares us a herd of brokers, so a holder that is suspended is not waited for. */
 const PATIENCE_MS = 1000;
+const DAY_MS = 86_400_000;
 const MAX_REASON_CHARS = 1000;
 /** Only a collection frees a zstd context, so rare collections would cost the broker 60 MB. */
 export const SMALL_NURSERY = "--max-semi-space-size=2";
@@ -20,6 +21,7 @@ export class SocketTransport implements Transport {
   readonly #environment: Environment;
   #archive: string;
   #triedAddress: string | undefined;
+  #anchor: NodeJS.Timeout | undefined;
 
   constructor(archivePath: string, installation: Installation, environment: Environment) {
     this.#path = this.#archive = archivePath;
@@ -29,6 +31,14 @@ export class SocketTransport implements Transport {
 
   archive(): string {
     return this.#archive;
+  }
+
+  holdProcess(): void {
+    (this.#anchor ??= setInterval(() => {}, DAY_MS)).ref();
+  }
+
+  releaseProcess(): void {
+    this.#anchor?.unref();
   }
 
   async connect(): Promise<Connection | undefined> {

@@ -25,6 +25,7 @@ function connectionOver(socket: Socket, read: (onData: (chunk: Uint8Array) => vo
       else socket.on("close", () => events.closed());
     },
     write(parts) {
+      if (parts.length === 1) return void socket.write(parts[0] as Uint8Array);
       socket.cork();
       for (const part of parts) socket.write(part);
       socket.uncork();
@@ -43,7 +44,7 @@ export function connectTo(path: string | undefined): Promise<Connection | undefi
   return new Promise((resolve, reject) => {
     // The broker never speaks first, so nothing is read before there is a listener.
     let onData = (_chunk: Uint8Array): void => {};
-    const buffer = Buffer.allocUnsafe(REPLY_BYTES);
+    const buffer = new Uint8Array(REPLY_BYTES);
     const callback = (bytes: number): boolean => (onData(buffer.subarray(0, bytes)), true);
     const socket = connect({ path, onread: { buffer, callback } }).unref();
     socket.once("connect", () => resolve(connectionOver(socket, (listener) => (onData = listener))));

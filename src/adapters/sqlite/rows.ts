@@ -31,7 +31,17 @@ const ADD_PAYLOAD = "INSERT INTO payloads VALUES (?, ?, ?, coalesce(?, x'')) ON 
 const ADD_SNAPSHOT = `INSERT INTO snapshots (tool_call_id, subject, stage, media_type, source_completeness,
     captured_at_ms, payload_sha256) VALUES (?, ?, ?, ?, ?, ?, ?)`;
 
-export const newReference = (): string => `yr_${randomBytes(16).toString("hex")}`;
+const REFERENCE_DIGITS = 32;
+let unusedDigits = "";
+
+/** One draw serves 256 references, as each costs as much as adding the row. */
+export function newReference(): string {
+  unusedDigits ||= randomBytes(128 * REFERENCE_DIGITS).toString("hex");
+  const digits = unusedDigits.slice(0, REFERENCE_DIGITS);
+  unusedDigits = unusedDigits.slice(REFERENCE_DIGITS);
+  return `yr_${digits}`;
+}
+
 const flagOf = (value: boolean | null): number | null => (value === null ? null : Number(value));
 export const booleanOf = (flag: Flag): boolean | null => (flag === null ? null : flag === 1);
 

@@ -1,6 +1,6 @@
 import type { Clock } from "../../ports/clock.ts";
 
-/** One timer for many deadlines. It rings at the earliest that it was given, and is then unset. */
+/** One timer for many deadlines. It rings at the earliest that it was given, and is then unset. It keeps no process alive. */
 export class Alarm {
   readonly #clock: Clock;
   readonly #ring: () => void;
@@ -16,11 +16,13 @@ export class Alarm {
     if (dueAt >= this.#dueAt) return;
     this.#cancelTimer();
     this.#dueAt = dueAt;
-    this.#cancelTimer = this.#clock.after(Math.max(0, dueAt - this.#clock.monotonic()), () => {
+    const fire = (): void => {
       this.#dueAt = Infinity;
       // If this process was the one held up, the next turn first reads the answers that have come.
       this.#clock.nextTurn(this.#ring);
-    });
+    };
+    const delayMs = Math.max(0, dueAt - this.#clock.monotonic());
+    this.#cancelTimer = this.#clock.after(delayMs, fire, { background: true });
   }
 
   cancel(): void {

@@ -1,10 +1,11 @@
 import type { Acknowledgement } from "../../ports/archive-writer.ts";
 import type { Output } from "../../ports/terminal.ts";
-import type { BrokerClient } from "./client.ts";
-import { readFrames } from "./frames.ts";
-import { MAX_FRAME_BYTES } from "./limits.ts";
-import { decodeRequest } from "./requests.ts";
 import type { ArchiveOperation } from "../archive/operations.ts";
+import type { BrokerClient } from "./client.ts";
+import { FrameReader } from "./frames.ts";
+import { MAX_FRAME_BYTES } from "./limits.ts";
+import type { Reply } from "./protocol.ts";
+import { decodeRequest } from "./requests.ts";
 
 const DEADLINE_MS = 30_000;
 
@@ -19,15 +20,20 @@ export interface Bridge {
 
 /** `yarp archive ingest`: frames in, one at a time, and a line out for each. */
 export async function bridge(input: AsyncIterable<Uint8Array>, output: Output, parts: Bridge): Promise<void> {
-  for await (const frame of readFrames(input, MAX_FRAME_BYTES)) {
-    const withheld = parts.optOut && withhold(frame, parts.optOut);
-    if (withheld !== undefined) {
-      output.write(withheld);
-      continue;
+  // Not `readFrames`: a generator between the two loops is a tenth of a bridge's work.
+  const frames = new FrameReader();
+  for await (const chunk of input) {
+    frames.push(chunk);
+    for (let frame = frames.next(MAX_FRAME_BYTES); frame; frame = frames.next(MAX_FRAME_BYTES)) {
+      const withheld = parts.optOut && withhold(frame, parts.optOut);
+      output.write(withheld ?? lineFor(frame, await parts.client.forward(frame, DEADLINE_MS)));
     }
-    const { acknowledgement, requestId } = await parts.client.forward(frame, DEADLINE_MS);
-    output.write(line(requestId ?? decodeRequest(frame, "ingest").requestId, fieldsOf(acknowledgement)));
   }
+  frames.requireEnd();
+}
+
+function lineFor(frame: Uint8Array, { acknowledgement, requestId }: Reply): string {
+  return line(requestId ?? decodeRequest(frame, "ingest").requestId, fieldsOf(acknowledgement));
 }
 
 function withhold(frame: Uint8Array, optOut: OptOut): string | undefined {

@@ -41,7 +41,6 @@ export class BrokerClient implements ArchiveWriter {
   readonly #ready: Pending[] = [];
   readonly #sent = new Set<Pending>();
   readonly #idleLinks: Link[] = [];
-  /** All that keeps the process alive. */
   readonly #alarm: Alarm;
   #sequence = 0;
   #isOpening = false;
@@ -92,6 +91,7 @@ export class BrokerClient implements ArchiveWriter {
     this.#alarm.ringBy(expiresAt);
     const earlier = this.#calls.get(request.orderKey);
     if (earlier !== undefined) return void earlier.push(pending);
+    if (this.#calls.size === 0) this.#route.transport.holdProcess();
     this.#calls.set(request.orderKey, [pending]);
     this.#ready.push(pending);
     this.#wantsLink = true;
@@ -190,8 +190,7 @@ export class BrokerClient implements ArchiveWriter {
     else if (at === 0) this.#ready.push(queue[0]);
     pending.answer(reply);
     if (this.#calls.size > 0) return;
-    // A bridge lives until it is closed in any case, and a new timer for each frame is a tenth of its work.
-    if (this.#identity.purpose === "write") this.#alarm.cancel();
+    this.#route.transport.releaseProcess();
     while (this.#onDrained.length > 0) this.#onDrained.pop()?.();
   }
 }

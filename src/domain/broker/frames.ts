@@ -38,8 +38,10 @@ export class FrameReader {
     if (chunk.length > 0) this.#chunks.push(chunk);
   }
 
-  get isBetweenFrames(): boolean {
-    return this.#chunks.length === 0 && this.#headerBytes === 0;
+  /** For the end of the stream. Throws if it came within a frame. */
+  requireEnd(): void {
+    if (this.#chunks.length === 0 && this.#headerBytes === 0) return;
+    throw new YarpError("data", "the input ended in the middle of a frame");
   }
 
   /** The length of the next frame, once known. Nothing is allocated for it yet. Throws if it is out of range. */
@@ -91,5 +93,5 @@ export async function* readFrames(
     reader.push(chunk);
     for (let body = reader.next(maxBytes); body !== undefined; body = reader.next(maxBytes)) yield body;
   }
-  if (!reader.isBetweenFrames) throw new YarpError("data", "the input ended in the middle of a frame");
+  reader.requireEnd();
 }

@@ -13,6 +13,8 @@ const INGEST_OPERATIONS: Readonly<Record<IngestOperation["operation"], true>> = 
   finish_call: true,
 };
 
+let strictDecoder: InstanceType<typeof TextDecoder> | undefined;
+
 export type Purpose = "write" | "ingest";
 
 /** The `requestId` is given whenever the frame has a sound one, so that even a refusal can be matched. */
@@ -44,7 +46,7 @@ export function decodeRequest(frame: Uint8Array, purpose: Purpose): DecodedReque
 /** A byte that is not UTF-8 is refused, as replacing it would store something other than what was sent. */
 function textOf(frame: Uint8Array): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(frame);
+    return (strictDecoder ??= new TextDecoder("utf-8", { fatal: true })).decode(frame);
   } catch {
     throw new YarpError("data", "the frame is not valid UTF-8");
   }

@@ -46,6 +46,7 @@ export async function simulate(seed, domain) {
   const isAtRest = await world.timeline.run(PATIENT_MS);
   if (run.faults.length > 0) throw run.faults[0];
   assert.ok(isAtRest && !world.broker, "left running: a broker or a timer outlived its clients");
+  assert.equal(world.heldProcesses.size, 0, "left running: a client still holds its process");
   checkOutcomes(run);
   return run;
 }

@@ -120,6 +120,8 @@ export class World {
   timeline = new Timeline();
   disk = fakeDisk();
   files = new Map();
+  /** The owners of the clients that keep their process alive. */
+  heldProcesses = new Set();
   /** Every broker process that has run. Each has `exit` once it has ended by itself. */
   brokers = [];
   limits = BROKER_LIMITS;
@@ -215,6 +217,8 @@ export class World {
     const pause = (delayMs) => new Promise((resolve) => clock.after(delayMs, resolve));
     const transport = {
       archive: () => ARCHIVE,
+      holdProcess: () => void this.heldProcesses.add(owner),
+      releaseProcess: () => void this.heldProcesses.delete(owner),
       connect: () => pause(this.latency()).then(() => this.connect(owner)),
       start: () => pause(this.startMs()).then(() => !this.broker && Boolean(this.startBroker())),
     };
