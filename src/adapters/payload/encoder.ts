@@ -5,20 +5,35 @@ import { promisify } from "node:util";
 import { constants, type ZstdOptions, createZstdCompress, zstdCompressSync, zstdDecompress } from "node:zlib";
 import { MAX_PAYLOAD_BYTES, MAX_STORED_PAYLOAD_BYTES } from "../../domain/archive/model.ts";
 import { type EncodedPayload, type PayloadEncoder, PayloadTooLarge } from "../../ports/payload-encoder.ts";
+import { Turns } from "./turns.ts";
 import { Utf8Check } from "./utf8-check.ts";
 
 /** Below this, setting up zstd costs more than the few bytes that it could save. */
 const LEAST_COMPRESSED_BYTES = 512;
 /** Up to this, the work takes a millisecond or two, and is not worth a thread. */
 const MOST_INLINE_BYTES = 256 * 1024;
+const MOST_BYTES_PER_CHAR = 3;
 const CHUNK_BYTES = 1024 ** 2;
+const LARGE_BYTES = 2 * CHUNK_BYTES;
+/** Half of the thread pool, so that smaller files are still read meanwhile. */
+const LARGE_FILES_AT_ONCE = 2;
 const WORTHWHILE_RATIO = 0.95;
+
+let scratch: Buffer | undefined;
+let largeFileTurns: Turns | undefined;
 
 export const payloadEncoder: PayloadEncoder = {
   encodeText: (text) =>
-    text.length <= MOST_INLINE_BYTES ? encodeInline(Buffer.from(text)) : encodeFile(textChunks(text)),
-  encodeFile,
+    text.length <= MOST_INLINE_BYTES ? encodeInline(borrowedBytes(text)) : encodeChunks(textChunks(text)),
+  // A text is in memory already, and bounded by its admission. A file can bring 64 MiB with a short request.
+  encodeFile: (chunks) => encodeChunks(chunks, (largeFileTurns ??= new Turns(LARGE_FILES_AT_ONCE))),
 };
+
+/** Valid until the next call. `Buffer.from` would measure the text first, and leave garbage of its size. */
+function borrowedBytes(text: string): Buffer {
+  scratch ??= Buffer.allocUnsafe(MOST_INLINE_BYTES * MOST_BYTES_PER_CHAR);
+  return scratch.subarray(0, scratch.write(text));
+}
 
 function encodeInline(raw: Buffer): EncodedPayload {
   const packed = raw.length < LEAST_COMPRESSED_BYTES ? raw : zstdCompressSync(raw, inlineOptions(raw));
@@ -27,7 +42,7 @@ function encodeInline(raw: Buffer): EncodedPayload {
     sha256: hash("sha256", raw, "buffer"),
     compression: isPacked ? "zstd" : "none",
     rawBytes: raw.length,
-    body: isPacked ? packed : raw,
+    body: isPacked ? packed : Buffer.from(raw),
     isUtf8: isUtf8(raw),
   };
 }
@@ -47,20 +62,26 @@ async function* textChunks(text: string): AsyncGenerator<Uint8Array> {
   }
 }
 
-async function encodeFile(chunks: AsyncIterable<Uint8Array>): Promise<EncodedPayload | undefined> {
+/** With `turns`, a large source waits for one. */
+async function encodeChunks(
+  chunks: AsyncIterable<Uint8Array>,
+  turns?: Turns,
+): Promise<EncodedPayload | undefined> {
   const rest = chunks[Symbol.asyncIterator]();
+  const head: Uint8Array[] = [];
+  const encode = (): Promise<EncodedPayload> =>
+    encodeStream(async function* () {
+      yield* head.splice(0);
+      yield* { [Symbol.asyncIterator]: () => rest };
+    });
   try {
-    const head: Uint8Array[] = [];
-    for (let bytes = 0; bytes <= MOST_INLINE_BYTES;) {
+    for (let bytes = 0; bytes <= LARGE_BYTES;) {
       const next = await rest.next();
-      if (next.done) return encodeInline(Buffer.concat(head));
+      if (next.done) return bytes <= MOST_INLINE_BYTES ? encodeInline(Buffer.concat(head)) : await encode();
       head.push(next.value);
       bytes += next.value.length;
     }
-    return await encodeStream(async function* () {
-      yield* head;
-      yield* { [Symbol.asyncIterator]: () => rest };
-    });
+    return await (turns?.run(encode) ?? encode());
   } catch (error) {
     if (error instanceof PayloadTooLarge) return undefined;
     throw error;
