@@ -1,6 +1,8 @@
 // usage: node bench/broker.ts [--workload begin|calls] [--clients 1,16,32] [--requests 6400] [--runs 3]
 //        node bench/broker.ts --memory [--requests 200000]
 // Direct writers, a serial broker and the batching broker, through bridges and through the client library.
+// Ratios are to the first row. Syncs are counted by strace, if it is installed, in a shorter run of their own.
+import { spawnSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { writerIn } from "../test/broker/support.ts";
 import { sandbox } from "../test/support/sandbox.ts";
@@ -20,15 +22,18 @@ const { values } = parseArgs({
 const MOST_PER_CLIENT = 1500;
 const SETTINGS = [
   { writer: "direct", via: "frames" },
+  { writer: "direct", via: "library" },
   ...["bridge", "library"].flatMap((via) => ["serial", "batching"].map((writer) => ({ writer, via }))),
 ];
+
+const hasStrace = spawnSync("strace", ["--seccomp-bpf", "-f", "-e", "fsync", "true"]).status === 0;
 
 const quantile = (numbers, share) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length * share)];
 const round = (number) => Number(number.toPrecision(3));
 const rate = ({ waits, seconds }) => waits.length / seconds;
 const p99 = ({ waits }) => quantile(waits, 0.99);
 
-function describe(runs, directRuns) {
+function describe(runs, directRuns, traced) {
   const median = (of, from = runs) => quantile(from.map(of), 0.5);
   const total = (field) => runs.reduce((sum, run) => sum + run[field], 0);
   return {
@@ -39,6 +44,8 @@ function describe(runs, directRuns) {
     "gate p95 ms": round(median(({ gateWaits }) => quantile(gateWaits, 0.95))),
     "queued ms": round(median(({ counters }) => counters.queuedMs / counters.applied)),
     "commits/request": round(median(({ counters }) => counters.commits / counters.applied)),
+    "syncs/request": traced ? round(traced.syncs / traced.waits.length) : "no strace",
+    "broker CPU µs": round(median(({ counters }) => counters.cpuMicroseconds / counters.applied)),
     batch: round(median(({ counters }) => counters.applied / counters.commits)),
     "errors/doubled/missing": ["errors", "duplicates", "missing"].map(total).join("/"),
   };
@@ -52,11 +59,19 @@ async function compare(clients, program) {
       runs[at].push(await trial({ ...setting, workload: values.workload, clients, each }, program));
     }
   }
+  const traced = [];
+  for (const setting of hasStrace ? SETTINGS : []) {
+    const shorter = { workload: values.workload, clients, each: Math.ceil(each / 4), countsSyncs: true };
+    traced.push(await trial({ ...setting, ...shorter }, program));
+  }
   const { waits, bytes } = runs[1][0];
   console.log(
     `${clients} client(s), ${waits.length} requests (${values.workload}), ${round(bytes / 2 ** 20)} MiB`,
   );
-  const rows = SETTINGS.map(({ writer, via }, at) => [`${writer}, ${via}`, describe(runs[at], runs[0])]);
+  const rows = SETTINGS.map(({ writer, via }, at) => [
+    `${writer}, ${via}`,
+    describe(runs[at], runs[0], traced[at]),
+  ]);
   console.table(Object.fromEntries(rows));
 }
 

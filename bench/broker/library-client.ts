@@ -1,16 +1,21 @@
-// usage: library-client.ts ROOT WORKLOAD CLIENT REQUESTS
-// An agent with the client library. It reports when it is connected, and runs when told to.
+// usage: library-client.ts ROOT WORKLOAD CLIENT REQUESTS [ARCHIVE]
+// An agent with the client library, or with a direct writer of ARCHIVE in its own process.
+// It reports when it is connected, and runs when told to.
 import { once } from "node:events";
 import { installationAt } from "../../src/adapters/process/installation.ts";
 import { archiveWriter, createContainer, installation } from "../../src/container.ts";
+import { directWriter } from "./direct.ts";
 import { operationsOf, timeEach } from "./workload.ts";
 
-const [root, workload, client, requests] = process.argv.slice(2);
-const writer = createContainer().replace(installation, installationAt(root)).get(archiveWriter);
+const [root, workload, client, requests, archive] = process.argv.slice(2);
+const writer = archive
+  ? directWriter(archive)
+  : createContainer().replace(installation, installationAt(root)).get(archiveWriter);
 const send = async (operation) => (await writer.send(operation, 30_000)).ok;
-const operations = operationsOf(workload, Number(client), Number(requests));
+// Made beforehand, as the frames of the other clients are.
+const [first, ...operations] = Array.from(operationsOf(workload, Number(client), Number(requests)));
 
-await send(operations.next().value);
+await send(first);
 process.send("ready");
 await once(process, "message");
 process.send(await timeEach(operations, send));

@@ -5,7 +5,7 @@ import { execute } from "../../src/commands/support/execute.ts";
 import { archiveOpener, brokerLimits, createContainer, preparer } from "../../src/container.ts";
 
 const services = createContainer();
-const fresh = () => ({ commits: 0, applied: 0, queuedMs: 0 });
+const fresh = () => ({ commits: 0, applied: 0, queuedMs: 0, cpu: process.cpuUsage() });
 let counters = fresh();
 // Each request of these workloads encodes one text, and they are applied in that order.
 const preparedAt = [];
@@ -30,7 +30,8 @@ if (process.argv[2] === "serial")
   services.replace(brokerLimits, { ...services.get(brokerLimits), batchRequests: 1 });
 
 process.on("message", () => {
-  process.send({ ...counters, rssBytes: process.memoryUsage.rss() });
+  const { user, system } = process.cpuUsage(counters.cpu);
+  process.send({ ...counters, cpuMicroseconds: user + system, rssBytes: process.memoryUsage.rss() });
   counters = fresh();
 });
 await execute("archive broker", broker, [], services);

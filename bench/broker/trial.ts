@@ -1,5 +1,6 @@
-import { fork, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { build } from "rolldown";
@@ -32,47 +33,62 @@ async function framedClient(child, operations) {
   return { run: () => timeEach(rest, send), close: () => (child.stdin.end(), once(child, "exit")) };
 }
 
-async function startClient({ writer, via, workload, each }, id, box, program) {
+/** Node, under strace if there is a `syncLog`, which then gets a line for each sync. */
+function node(args, { env }, stdio, syncLog) {
+  const tracer = ["strace", "-f", "-qq", "--seccomp-bpf", "-e", "fsync,fdatasync", "-A", "-o", syncLog];
+  const [command, ...rest] = [...(syncLog ? tracer : []), process.execPath, ...args];
+  return spawn(command, rest, { env, stdio });
+}
+
+async function startClient({ writer, via, workload, each }, id, box, program, syncLog) {
+  const isDirect = writer === "direct";
   if (via === "library") {
-    const child = fork(program("library-client"), [ROOT, workload, id, each].map(String), { env: box.env });
+    const args = [program("library-client"), ROOT, workload, id, each, ...(isDirect ? [box.archive] : [])];
+    const child = node(args, box, ["ignore", "inherit", "inherit", "ipc"], isDirect && syncLog);
     await once(child, "message");
     return { run: () => ask(child), close: () => (child.disconnect(), once(child, "exit")) };
   }
-  const options = { env: box.env, stdio: ["pipe", "pipe", "inherit"] };
-  const child =
-    writer === "direct"
-      ? spawn(process.execPath, [program("direct-writer"), box.archive], options)
-      : box.spawn(["archive", "ingest"], options);
+  const stdio = ["pipe", "pipe", "inherit"];
+  const child = isDirect
+    ? node([program("direct-writer"), box.archive], box, stdio, syncLog)
+    : box.spawn(["archive", "ingest"], { stdio });
   return framedClient(child, [...operationsOf(workload, id, each)]);
 }
 
-export async function startBroker(mode, box, program) {
-  const options = { env: box.env, silent: true, execArgv: [SMALL_NURSERY] };
-  const { child } = await ready(fork(program("measured-broker"), [mode], options));
+export async function startBroker(mode, box, program, syncLog) {
+  const args = [SMALL_NURSERY, program("measured-broker"), mode];
+  const { child } = await ready(node(args, box, ["ignore", "pipe", "pipe", "ipc"], syncLog));
   return { takeCounters: () => ask(child) };
 }
 
-/** One timed run on a new archive. Start-up is not timed. */
+/** One timed run on a new archive. Start-up is not timed. With `countsSyncs`, the times include strace. */
 export async function trial(setting, program) {
   const box = sandbox();
-  const broker = setting.writer === "direct" ? undefined : await startBroker(setting.writer, box, program);
+  const syncLog = setting.countsSyncs && join(box.project, "syncs");
+  const syncsSoFar = () => (syncLog ? (readFileSync(syncLog, "utf8").match(/sync\(/g)?.length ?? 0) : 0);
+  const broker =
+    setting.writer === "direct" ? undefined : await startBroker(setting.writer, box, program, syncLog);
   const clients = [];
-  for (let id = 0; id < setting.clients; id++) clients.push(await startClient(setting, id, box, program));
+  for (let id = 0; id < setting.clients; id++)
+    clients.push(await startClient(setting, id, box, program, syncLog));
 
   await broker?.takeCounters();
+  const earlierSyncs = syncsSoFar();
   const startedAt = performance.now();
   const results = await Promise.all(clients.map((client) => client.run()));
   const seconds = (performance.now() - startedAt) / 1000;
+  const syncs = syncsSoFar() - earlierSyncs;
   const counters = await broker?.takeCounters();
   await Promise.all(clients.map((client) => client.close()));
 
   const waits = results.flatMap((result) => result.waits);
   const outcome = {
     seconds,
+    syncs,
     waits,
     gateWaits: results.flatMap((result) => result.gateWaits),
     errors: results.reduce((sum, result) => sum + result.errors, 0),
-    counters: counters ?? { commits: waits.length, applied: waits.length, queuedMs: 0 },
+    counters: counters ?? { commits: waits.length, applied: waits.length, queuedMs: 0, cpuMicroseconds: 0 },
     ...audit(box.archive, setting, waits.length),
   };
   await box.dispose();

@@ -31,7 +31,8 @@ export function* operationsOf(workload, client, requests) {
   yield callOperations("warm-up", 1, session).begin();
   for (let call = 0, sent = 0; sent < requests; call++) {
     const from = (client * 977 + call * 131) % PAYLOAD_CHARS;
-    const content = `${client}/${call} ${TEXT.slice(from, from + PAYLOAD_CHARS)}`;
+    // Joined, so that the text is in one piece before the timing starts.
+    const content = [`${client}/${call}`, TEXT.slice(from, from + PAYLOAD_CHARS)].join(" ");
     const operations = WORKLOADS[workload](callOperations(`c${call}`, 1, session), content);
     sent += operations.length;
     yield* operations;
