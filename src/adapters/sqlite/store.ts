@@ -1,10 +1,10 @@
-import { type Stats, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import type { ArchiveStore } from "../../ports/archive-store.ts";
 import { noteDamage } from "./damage.ts";
 import { requireRoom } from "./disk-room.ts";
-import { connect, DATABASE_SUFFIXES } from "./driver.ts";
+import { connect } from "./driver.ts";
+import { OpenFiles } from "./open-files.ts";
 import { SqliteRows } from "./rows.ts";
 import { isCompactable } from "./schema.ts";
 import { Statements } from "./statements.ts";
@@ -14,11 +14,11 @@ export const LOG_LIMIT_BYTES = 8 * 1024 ** 2;
 const PAGES_PER_SLICE = 1024;
 
 export class SqliteStore extends SqliteRows implements ArchiveStore {
-  readonly #opened: readonly (Stats | undefined)[];
+  readonly #files: OpenFiles;
 
   constructor(database: DatabaseSync, path: string) {
     super(new Statements(database, path));
-    this.#opened = DATABASE_SUFFIXES.map((suffix) => this.#stat(suffix));
+    this.#files = new OpenFiles(path);
   }
 
   begin(): void {
@@ -47,7 +47,7 @@ export class SqliteStore extends SqliteRows implements ArchiveStore {
   }
 
   checkpoint(mode: "bounded" | "truncate"): boolean {
-    if (mode === "bounded" && (this.#stat("-wal")?.size ?? 0) <= LOG_LIMIT_BYTES) return true;
+    if (mode === "bounded" && !this.#files.isLogLongerThan(LOG_LIMIT_BYTES)) return true;
     const [result] = this.sql.query<{ busy: number; log: number; checkpointed: number }>(
       mode === "bounded" ? "PRAGMA wal_checkpoint(PASSIVE)" : "PRAGMA wal_checkpoint(TRUNCATE)",
     );
@@ -55,19 +55,13 @@ export class SqliteStore extends SqliteRows implements ArchiveStore {
   }
 
   isAtPath(): boolean {
-    try {
-      return DATABASE_SUFFIXES.every((suffix, at) => {
-        const [now, opened] = [this.#stat(suffix), this.#opened[at]];
-        return now?.dev === opened?.dev && now?.ino === opened?.ino;
-      });
-    } catch {
-      return false;
-    }
+    return this.#files.areInPlace();
   }
 
   close(): void {
     const { database, path, damage } = this.sql;
     if (!database.isOpen) return;
+    this.#files.close();
     if (damage === undefined || !this.isAtPath()) return database.close();
     noteDamage(path, damage);
     // The last connection to close folds the log into the file, unless it is one that cannot write.
@@ -108,9 +102,5 @@ export class SqliteStore extends SqliteRows implements ArchiveStore {
 
   #pragma(name: string): number {
     return this.sql.number(`PRAGMA ${name}`);
-  }
-
-  #stat(suffix: string): Stats | undefined {
-    return statSync(this.sql.path + suffix, { throwIfNoEntry: false });
   }
 }
