@@ -24,6 +24,8 @@ export interface Writing {
   readonly limits: BrokerLimits;
   /** Whether the open archive is still the one at its path, and ours alone. If not, the broker stops. */
   ownsArchive(): boolean;
+  /** Whether there is just one connection, so that no other request can join a batch. */
+  hasLoneClient(): boolean;
   /** Reports a failure of the store, which stops the broker unless the archive is known to be sound. */
   storeFailed(error: unknown): Failure;
   /** Keeps a failure that no client is told of. */
@@ -43,7 +45,9 @@ export class Batcher {
 
   add(job: Job, prepared: Prepared): void {
     this.#ready.push({ job, prepared });
-    this.#schedule();
+    if (this.#isScheduled || !this.#writing.hasLoneClient()) return this.#schedule();
+    this.#isScheduled = true;
+    this.#flush();
   }
 
   // No timer gathers a batch: it is whatever arrived while the last one was being synced.

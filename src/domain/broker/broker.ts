@@ -108,6 +108,10 @@ export class Broker implements Reception, Writing {
     return false;
   }
 
+  hasLoneClient(): boolean {
+    return this.#peers.size === 1;
+  }
+
   storeFailed(error: unknown): Failure {
     const cause = failure("unavailable", messageOf(error));
     const isSound = error instanceof StoreFailed && error.reason === "full";
