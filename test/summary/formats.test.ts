@@ -245,3 +245,18 @@ test("between files, the complaint of the program that prints them stays", () =>
   );
   for (const how of [viewOf("a.ts, nope.ts, b.ts"), CAP]) assertShows(shorten(output, how), complaint);
 });
+
+test("a listed line of a status keeps the column that tells staged from unstaged", () => {
+  const entry = (n) => `${n % 2 ? " M" : "M "} src/folder${n}/file.c`;
+  const listed = [...shorten(rows(600, entry), typed("status")).matchAll(/^L(\d+): (.*)$/gm)];
+  assert.ok(listed.some(([, , text]) => text.startsWith(" M")));
+  for (const [, number, text] of listed) assert.equal(text, entry(number - 1));
+});
+
+test("the marker's search is for a word, not for a timing", () => {
+  const text = shorten(
+    rows(900, (n) => `✔ an order ships (0.${152_000 + n}ms)`),
+    typed("test"),
+  );
+  assert.match(text, /yarp search yr_\w+ '(order|ships)'/);
+});

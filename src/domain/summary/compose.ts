@@ -1,6 +1,6 @@
 import type { SourceName } from "../archive/model.ts";
 import type { OutputLimits } from "../config/config.ts";
-import { tailWithin } from "../recovery/clip.ts";
+import { tailWithin } from "../text/clip.ts";
 import { picksFor } from "./evidence.ts";
 import type { Sample } from "./line.ts";
 import { render } from "./render.ts";

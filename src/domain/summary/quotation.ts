@@ -1,4 +1,4 @@
-import { headWithin, tailWithin } from "../recovery/clip.ts";
+import { headWithin, tailWithin } from "../text/clip.ts";
 import { printable } from "../text/control-codes.ts";
 import { gutterOf } from "./formats/gutter.ts";
 import { withoutStepPrefix } from "./formats/labels.ts";
@@ -20,6 +20,7 @@ export interface View {
 }
 
 const CUT_MARKER_BYTES = 34;
+const COLUMN_MARK = /^(?:[+-]|[A-Z] )/;
 
 /** From this width on, a cut line has room to show trouble in its middle, as one line of JSON may hold. */
 const [ROOMY_WIDTH, EXCERPT_CHARS] = [1500, 160];
@@ -75,9 +76,15 @@ function cut(text: string, room: number, droppedBytes: number, endsOnly: boolean
 function entry(line: Line, width: number, view: View | undefined): [string, boolean] {
   const gutter = gutterOf(line.text);
   const isOwnNumber = gutter?.number === line.number;
-  const text = (isOwnNumber ? line.text.slice(gutter.length) : withoutStepPrefix(line)).trimStart();
+  const text = unindented(isOwnNumber ? line.text.slice(gutter.length) : withoutStepPrefix(line));
   const inFile = view?.fileOffset && !gutter ? ` (file ${line.number + view.fileOffset})` : "";
   const head = text.length * 3 <= width ? text : headWithin(text, width);
   const isCut = head.length < text.length;
   return [`L${line.number}${inFile}: ${printable(head)}${isCut ? "…" : ""}`, isCut];
+}
+
+/** One space stays where the first column has a meaning: ` M` is not staged, and ` -x` in a diff is not removed. */
+function unindented(text: string): string {
+  const rest = text.trimStart();
+  return rest.length < text.length && COLUMN_MARK.test(rest) ? ` ${rest}` : rest;
 }

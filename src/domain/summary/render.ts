@@ -99,13 +99,15 @@ function recoveryText(sample: Sample, shown: Selection, gap: Gap | undefined, se
 }
 
 const TELLING_WORD = /\b(?:FAIL(?:ED)?|ERROR|WARN|[Ee]rror(?=:)|[Ww]arning(?=:))\b/;
-const WORD = /\w{3,24}/g;
+const WORD = /\b[A-Za-z]\w{2,23}/g;
+const NUMBER = /\d{3,24}/g;
 const SAMPLED_LINES = 300;
 
 /** A pattern that finds something in the omitted lines, so that the command works as it stands. */
 function samplePattern(missing: readonly Line[]): string {
   const text = missing.slice(0, SAMPLED_LINES).map(opening).join("\n");
-  const words = text.slice(0, 400).match(WORD) ?? ["^"];
+  const start = text.slice(0, 400);
+  const words = start.match(WORD) ?? start.match(NUMBER) ?? ["^"];
   return (
     TELLING_WORD.exec(text)?.[0] ?? words.reduce((one, other) => (other.length > one.length ? other : one))
   );

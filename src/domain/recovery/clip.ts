@@ -1,1 +1,0 @@
-export { headWithin, tailWithin } from "../text/clip.ts";
