@@ -260,3 +260,23 @@ test("the marker's search is for a word, not for a timing", () => {
   );
   assert.match(text, /yarp search yr_\w+ '(order|ships)'/);
 });
+
+test("git's diff keeps every file, also when a check script prints it", () => {
+  const file = (n) =>
+    `diff --git a/f${n}.js b/f${n}.js\n--- a/f${n}.js\n+++ b/f${n}.js\n@@ -1 +1 @@\n${rows(40, (m) => `+export function step${n}x${m}() {}`)}`;
+  const text = shorten(rows(20, file), typed("build"), { outcome: "failure" });
+  assertShows(text, ...Array.from({ length: 20 }, (_, n) => `/f${n}.js`));
+});
+
+test("the stamps of a CI log and of a Docker build are looked past", () => {
+  const warnings = (n) =>
+    `/app/src/quiet${n}.js\n${rows(9, (m) => `  ${m}:1  warning  Unexpected var  no-var`)}`;
+  const output = `${rows(30, warnings)}/app/src/broken.js\n${rows(9, (m) => `  ${m}:1  warning  Unexpected var  no-var`)}  40:2  error  'totl' is not defined  no-undef\n\n${rows(30, warnings)}`;
+  for (const stamp of ["2026-03-01T10:11:12.1234567Z ", "#9 1.204 "]) {
+    assertShows(
+      shorten(output.replace(/^(?=.|\n)/gm, stamp), CAP, { outcome: "failure" }),
+      "broken.js",
+      "'totl'",
+    );
+  }
+});

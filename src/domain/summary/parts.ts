@@ -51,8 +51,9 @@ function formatAt(
     while (end < lines.length && belongs(lines[end] as Line)) end++;
     return end;
   };
-  // In a run, a diff is how a test or formatter explains its failure.
-  if (!isRun && startsDiff(first)) return ["diff", endOf(continuesDiff)];
+  // In a run, a diff is how a test or formatter explains its failure, unless it is git's own.
+  if (startsDiff(first) && (!isRun || first.text.startsWith("diff --git ")))
+    return ["diff", endOf(continuesDiff)];
   if (maySearch && hitOf(first)) {
     const end = endOf((line) => line.text === "--" || hitOf(line) !== undefined);
     const diagnoses = lines.slice(start, end).filter((line) => isVerdict(opening(line))).length;

@@ -3,6 +3,8 @@ import type { Line } from "../line.ts";
 
 /** `gh run view --log` starts every line with its job, its step and the time. */
 const STEP = /^([^\t]{1,120}\t[^\t]{1,120}\t)\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,18}Z ?/;
+/** The time alone, as in a downloaded CI log, or Docker's step and seconds. */
+const STAMP = /^(?:\ufeff?\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}Z|#\d{1,4} \d{1,6}\.\d{1,3})(?: |$)/;
 /** `pkg:test: `, `packages/a test: `, `[web] ` and `db-1  | `. */
 const TASK =
   /^(?:[\w@/.-]{1,60}[: ][a-z][\w:-]{0,30}:|\[[a-z\d@][\w:/ -]{0,40}\]|[a-z][\w.-]{1,60} {1,30}\|)(?: |$)/;
@@ -15,7 +17,8 @@ export function markLabels(lines: readonly Line[]): void {
   const hasTasks =
     labelled.length > lines.length * TASK_SHARE && new Set(labelled).size * LINES_PER_TASK < labelled.length;
   lines.forEach((line, index) => {
-    line.labelLength = (stepOf(line)?.[0] ?? (hasTasks ? tasks[index] : undefined))?.length ?? 0;
+    const label = (stepOf(line) ?? STAMP.exec(line.text))?.[0] ?? (hasTasks ? tasks[index] : undefined);
+    line.labelLength = label?.length ?? 0;
   });
 }
 
