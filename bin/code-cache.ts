@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { Script } from "node:vm";
 import { writeFileAtomically } from "../src/adapters/fs/atomic-write.ts";
 import { attempt } from "../src/adapters/fs/attempt.ts";
-import { isOwn } from "../src/adapters/socket/private-paths.ts";
+import { isOwn } from "../src/adapters/fs/private-paths.ts";
 
 /** Where the build leaves the code for its own Node, beside the bundles. */
 export const BUILT_CODE = "code";

@@ -1,12 +1,9 @@
 // Shortens a real failing test run in a temporary archive, then recovers a line that was left out.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { styleText } from "node:util";
-import { ownerName, ownerState } from "../src/adapters/process/owner.ts";
-import { addressFile } from "../src/adapters/socket/address.ts";
 import { quoteWords } from "../src/domain/shell/quote.ts";
 
 const PROJECT = {
@@ -25,7 +22,6 @@ for (let total = 1; total <= 400; total += 1) {
 `,
 };
 const TESTS = ["node", "--test", "--test-reporter=spec"];
-const BROKER_EXIT_MS = 5000;
 
 const home = mkdtempSync(join(tmpdir(), "yarp-demo-"));
 const project = join(home, "shop");
@@ -52,16 +48,6 @@ const say = (text: string): void => console.log(styleText("bold", text));
 const sizeOf = (text: string): string =>
   `${text.trimEnd().split("\n").length} lines, ${Buffer.byteLength(text).toLocaleString("en-US")} bytes`;
 
-// Left alone, the broker would stay for another minute.
-async function stopBroker(): Promise<void> {
-  const address = addressFile(join(home, ".local/share/yarp/tool-calls.sqlite3"));
-  if (!existsSync(address)) return;
-  const { pid } = JSON.parse(readFileSync(address, "utf8")) as { pid: number };
-  process.kill(pid, "SIGTERM");
-  const isAlive = (): boolean => ownerState(ownerName(pid)) === "alive";
-  for (let waited = 0; isAlive() && waited < BROKER_EXIT_MS; waited += 10) await sleep(10);
-}
-
 try {
   mkdirSync(project);
   for (const [name, text] of Object.entries(PROJECT)) writeFileSync(join(project, name), text);
@@ -77,6 +63,7 @@ try {
   show(["yarp", "search", ref, "order of 137 ", "-C0"], 0);
   say("The archive was a temporary one. To use YARP with your agent, see `yarp install --help`.");
 } finally {
-  await stopBroker();
+  // Left alone, the broker would stay for another minute.
+  spawnSync("yarp", ["archive", "broker", "--stop"], { env });
   rmSync(home, { recursive: true, force: true, maxRetries: 5 });
 }

@@ -101,7 +101,7 @@ export function createContainer(): Services {
 }
 
 /* @__NO_SIDE_EFFECTS__ */
-export function provide<T>(factory: (services: Services) => T): Provider<T> {
+function provide<T>(factory: (services: Services) => T): Provider<T> {
   return { token: Symbol(), factory };
 }
 

@@ -26,7 +26,6 @@ const isMcp = (toolName: string): boolean => toolName.startsWith("mcp__");
 const textAt = (value: unknown): string => (typeof value === "string" ? value : "");
 const isSavedInPart = (fields: Fields): boolean => Number(fields.persistedOutputSize) > MOST_SAVED_BYTES;
 const lines = (...parts: unknown[]): string => parts.map(textAt).filter(Boolean).join("\n");
-const blocks = (text: string): ContentBlock[] => [{ type: "text", text }];
 const areBlocks = (value: unknown): value is ContentBlock[] =>
   Array.isArray(value) && value.every((block) => "type" in fieldsOf(block));
 
@@ -48,7 +47,7 @@ export function taskIdIn(input: unknown): string | undefined {
 /** A tool's `tool_response`, which a transcript calls `toolUseResult`. */
 export function toolOutput(toolName: string, response: unknown): ToolOutput {
   const fields = fieldsOf(response);
-  if (typeof response === "string") return plain(blocks(response));
+  if (typeof response === "string") return plain(withText([], response));
   if (toolName === "Bash") return shellOutput(fields);
   if (toolName === "Grep" || toolName === "Glob") return searchOutput(fields);
   if (areBlocks(response)) return plain(response);
@@ -57,7 +56,7 @@ export function toolOutput(toolName: string, response: unknown): ToolOutput {
     return { ...plain(content), extras };
   }
   const { content, ...file } = fieldsOf(fields.file);
-  if (typeof content === "string") return { ...plain(blocks(content)), extras: { file } };
+  if (typeof content === "string") return { ...plain(withText([], content)), extras: { file } };
   // Claude Code words these for the model itself, so there is no text to keep.
   return { ...plain([]), extras: { response } };
 }
@@ -66,7 +65,7 @@ export function toolOutput(toolName: string, response: unknown): ToolOutput {
 export function failureOutput(toolName: string, error: string): ToolOutput {
   const exit = toolName === "Bash" ? EXIT_LINE.exec(error) : null;
   return {
-    content: blocks(error),
+    content: withText([], error),
     isError: true,
     ...(exit && { exitCode: Number(exit[1]) }),
     text: error.slice(exit?.[0].length),
@@ -120,7 +119,7 @@ function shellOutput({ stdout, stderr, ...extras }: Fields): ToolOutput {
   // Some exit codes, such as grep's 1, count as a success and are not given.
   const isZero = !extras.interrupted && !extras.backgroundTaskId && !extras.returnCodeInterpretation;
   return {
-    content: blocks(lines(shown, notices)),
+    content: withText([], lines(shown, notices)),
     isError: extras.interrupted === true,
     ...(isZero && { exitCode: 0 }),
     extras,
@@ -164,5 +163,5 @@ function searchOutput({ content, filenames, ...extras }: Fields): ToolOutput {
     `Found ${Number(numMatches)} total occurrences across ${Number(numFiles)} files.`;
   const notices = lines(totals, limits);
   const completeness = limits ? "incomplete" : "complete";
-  return { content: blocks(lines(text, notices)), isError: false, extras, text, notices, completeness };
+  return { content: withText([], lines(text, notices)), isError: false, extras, text, notices, completeness };
 }

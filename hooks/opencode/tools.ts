@@ -15,7 +15,6 @@ const CUT = /\n\n\.\.\.\d+ (?:lines|bytes) truncated\.\.\.\n\n/;
 const REFUSAL =
   /^The user (?:has specified a rule|rejected permission)|^The \S+ tool was called with invalid arguments/;
 
-const blocks = (text: string): ContentBlock[] => [{ type: "text", text }];
 const textIn = (block: McpBlock): string | undefined =>
   block.type === "text" ? block.text : block.resource?.text;
 
@@ -33,13 +32,13 @@ export function toolOutput(tool: string, result: ToolResult): ToolOutput {
   // These fields repeat the text.
   const { output: _tail, preview: _preview, display: _display, ...metadata } = fieldsOf(result.metadata);
   const parts = tool === "bash" ? splitShell(result.output, metadata) : splitOther(result.output, metadata);
-  return { content: blocks(result.output), extras: { metadata }, ...parts };
+  return { content: withText([], result.output), extras: { metadata }, ...parts };
 }
 
 /** The message of a call that threw, or nothing if it says that the call never ran. */
 export function thrownOutput(error: string): ToolOutput | undefined {
   if (REFUSAL.test(error)) return undefined;
-  return { content: blocks(error), isError: true, text: error, notices: "", completeness: "unknown" };
+  return { content: withText([], error), isError: true, text: error, notices: "", completeness: "unknown" };
 }
 
 export function showInstead(result: ToolResult, text: string): void {

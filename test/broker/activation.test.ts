@@ -4,7 +4,7 @@ import fs, { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, s
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { tryLock } from "../../src/adapters/socket/lock.ts";
-import { faultOf } from "../../src/adapters/socket/private-paths.ts";
+import { faultOf } from "../../src/adapters/fs/private-paths.ts";
 import { newSocketPath } from "../../src/adapters/socket/runtime-folder.ts";
 import { callOperations } from "../support/archive.ts";
 import { addressOf, signalBroker } from "../support/brokers.ts";

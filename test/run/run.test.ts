@@ -6,7 +6,8 @@ import { DatabaseSync } from "node:sqlite";
 import { after, test } from "node:test";
 import { POLICY, reduce, writePack } from "../rules/support.ts";
 import { sandbox } from "../support/sandbox.ts";
-import { beginCall, callFlags, counted, refIn, spoolsIn, start, until } from "./support.ts";
+import { until } from "../broker/support.ts";
+import { beginCall, callFlags, counted, refIn, spoolsIn, start } from "./support.ts";
 
 // One archive and one broker serve the tests that do not break them.
 const box = sandbox({ after });

@@ -4,7 +4,8 @@ import { constants, existsSync, readFileSync, statSync } from "node:fs";
 import { after, test } from "node:test";
 import { SpoolFolder } from "../../src/adapters/fs/spool-folder.ts";
 import { sandbox } from "../support/sandbox.ts";
-import { beginCall, callFlags, counted, refIn, spoolsIn, start, until } from "./support.ts";
+import { until } from "../broker/support.ts";
+import { beginCall, callFlags, counted, refIn, spoolsIn, start } from "./support.ts";
 
 const box = sandbox({ after });
 const spooled = (bytes) => () =>

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { encodeFrame } from "../../src/domain/broker/frames.ts";
 
 export const refIn = (text) => /ref=(yr_[0-9a-f]{32})/.exec(text)?.[1];
@@ -10,10 +9,6 @@ export const counted = (count) => Array.from({ length: count }, (_, at) => `${at
 export function spoolsIn(box) {
   const folder = join(box.env.TMPDIR, `yarp-spools-${process.getuid()}`);
   return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
-}
-
-export async function until(condition) {
-  while (!condition()) await sleep(10);
 }
 
 /** Starts `yarp run` in a process group of its own, which is killed after the test. */

@@ -13,8 +13,8 @@ import {
 import { join, resolve } from "node:path";
 import type { Environment } from "../../ports/environment.ts";
 import type { KeptOutput, OutputPlace, SessionFiles } from "../../ports/session-files.ts";
-import { isOwn } from "../socket/private-paths.ts";
 import { attempt } from "./attempt.ts";
+import { isOwn } from "./private-paths.ts";
 
 const OUTPUT_SUFFIX = ".output";
 const OUTPUT_LIFE_MS = 120_000;

@@ -18,6 +18,7 @@ import type { Environment } from "../../ports/environment.ts";
 import type { OpenSpool, SpoolReservation, Spools } from "../../ports/spools.ts";
 import { ownerName, ownerState } from "../process/owner.ts";
 import { attempt } from "./attempt.ts";
+import { faultOf } from "./private-paths.ts";
 
 const READ_BYTES = 256 * 1024;
 const UNKNOWN_OWNER_GRACE_MS = 24 * 3600 * 1000;
@@ -93,7 +94,7 @@ export class SpoolFolder implements Spools {
   #exists(): boolean {
     const found = lstatSync(this.#folder, { throwIfNoEntry: false });
     if (found === undefined) return false;
-    if (found.isDirectory() && found.uid === process.getuid?.() && (found.mode & 0o077) === 0) return true;
+    if (faultOf(found, "folder") === undefined) return true;
     throw new Error(`${this.#folder} is not a private folder of this user`);
   }
 

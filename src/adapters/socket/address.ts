@@ -12,7 +12,7 @@ import {
 import { basename, dirname, join, resolve } from "node:path";
 import { codeOf } from "../../domain/errors.ts";
 import { ensurePrivateFolder, PRIVATE_FILE } from "../sqlite/privacy.ts";
-import { isOwn } from "./private-paths.ts";
+import { isOwn } from "../fs/private-paths.ts";
 
 export const addressFile = (archive: string): string => `${archive}.broker`;
 export const lifetimeLockFile = (archive: string): string => `${archive}.broker-lock`;

@@ -2,7 +2,7 @@ import { connect, type Socket } from "node:net";
 import { dirname } from "node:path";
 import { codeOf, messageOf, YarpError } from "../../domain/errors.ts";
 import type { Connection } from "../../ports/transport.ts";
-import { isOwn } from "./private-paths.ts";
+import { isOwn } from "../fs/private-paths.ts";
 
 const REPLY_BYTES = 1024;
 

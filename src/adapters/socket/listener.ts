@@ -11,7 +11,7 @@ import { PRIVATE_FILE } from "../sqlite/privacy.ts";
 import { addressFile, canonicalPath, lifetimeLockFile, publishAddress, readAddress } from "./address.ts";
 import { acceptedConnection, connectTo } from "./connection.ts";
 import { type Lock, tryLock } from "./lock.ts";
-import { isOwn } from "./private-paths.ts";
+import { isOwn } from "../fs/private-paths.ts";
 import { newSocketPath } from "./runtime-folder.ts";
 
 const RETRY_MS = 10;

@@ -2,7 +2,7 @@ import { closeSync, lstatSync, openSync } from "node:fs";
 import { codeOf, messageOf, YarpError } from "../../domain/errors.ts";
 import { connect, isBusy } from "../sqlite/driver.ts";
 import { PRIVATE_FILE } from "../sqlite/privacy.ts";
-import { isStill, requireOwn } from "./private-paths.ts";
+import { isStill, requireOwn } from "../fs/private-paths.ts";
 
 export interface Lock {
   /** False once the file was deleted or replaced, as the lock then keeps nobody out. */

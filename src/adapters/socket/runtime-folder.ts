@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { codeOf } from "../../domain/errors.ts";
 import type { Environment } from "../../ports/environment.ts";
-import { isOwn, requireOwn } from "./private-paths.ts";
+import { isOwn, requireOwn } from "../fs/private-paths.ts";
 
 /** macOS's limit, four below Linux's. Node would cut a longer path short without a word. */
 const MAX_SOCKET_PATH_BYTES = 103;
